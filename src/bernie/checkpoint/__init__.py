@@ -1,0 +1,1 @@
+"""Model descriptions, the saved folder and foreign formats."""

@@ -1,0 +1,1 @@
+"""Readers, the tokenizer, the corpus store and packing. No torch."""

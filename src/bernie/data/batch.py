@@ -1,0 +1,140 @@
+"""What the model is fed: sequences, the heads that read them, and the packed batch."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.integer]
+Floats = NDArray[np.floating]
+
+MLM = "mlm"  # the head that every masking objective shares
+NEXT_SENTENCE = "next-sentence"
+TASK = "task"  # the fine-tuned head
+
+
+@dataclass(frozen=True)
+class Head:
+    """An output layer, declared as data by a task or an objective.
+
+    kind
+        pooled: the pooler, on one position. mean: the mean of the positions. Both give one row
+        per sequence. token: a linear layer. vocabulary: the tied masked-LM head. hidden: the
+        encoder's own vectors. These give one row per position.
+    loss
+        softmax takes a class number per row. sigmoid and squared take `size` floats per row.
+        span is a softmax over the rows of each sequence, and takes one-hot columns.
+    """
+
+    kind: Literal["pooled", "mean", "token", "vocabulary", "hidden"]
+    size: int = 0  # outputs per row; vocabulary and hidden take theirs from the encoder
+    loss: Literal["softmax", "sigmoid", "squared", "span"] = "softmax"
+
+    @property
+    def per_sequence(self) -> bool:
+        return self.kind in ("pooled", "mean")
+
+
+@dataclass(slots=True)
+class Target:
+    """Where a head reads a sequence and, in training, what it should say there."""
+
+    positions: Ints  # ascending
+    labels: NDArray | None = None  # one entry per output row
+    weight: float = 1.0  # of each row in the head's mean loss
+
+
+@dataclass(slots=True)
+class Sequence:
+    """One input of the encoder, special tokens included."""
+
+    ids: Ints
+    type_ids: Ints
+    targets: dict[str, Target] = field(default_factory=dict)  # by head name
+    task_id: int = 0
+    roles: bool = False  # `type_ids` name dialogue roles, which have their own embedding
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+
+@dataclass(slots=True)
+class Reads:
+    """The targets of one head across a batch."""
+
+    sequences: Ints  # which sequences have the head
+    counts: Ints  # how many positions each of them has
+    rows: Ints  # those positions, as indices into `Batch.kept`
+    labels: NDArray | None
+    weights: Floats  # per sequence
+
+
+@dataclass(slots=True)
+class Batch:
+    """Sequences laid end to end, without padding. Only attention sees the boundaries."""
+
+    lengths: Ints  # [sequences]
+    ids: Ints  # [tokens], like the next four
+    positions: Ints
+    type_ids: Ints
+    task_ids: Ints
+    roles: NDArray[np.bool_]
+    kept: Ints  # the tokens that some head reads; the last layer computes no others
+    kept_counts: Ints  # [sequences]
+    reads: dict[str, Reads]
+
+
+def pack(sequences: list[Sequence]) -> Batch:
+    lengths = np.array([len(sequence) for sequence in sequences])
+    starts = np.cumsum(lengths) - lengths
+    reads = {
+        name: _gather_targets(sequences, name, starts)
+        for name in dict.fromkeys(name for sequence in sequences for name in sequence.targets)
+    }
+    kept = np.unique(np.concatenate([read.rows for read in reads.values()]))
+    for read in reads.values():
+        read.rows = np.searchsorted(kept, read.rows)
+    return Batch(
+        lengths=lengths,
+        ids=np.concatenate([sequence.ids for sequence in sequences], dtype=np.int64),
+        positions=ranges(lengths),
+        type_ids=np.concatenate([sequence.type_ids for sequence in sequences], dtype=np.int64),
+        task_ids=np.repeat([sequence.task_id for sequence in sequences], lengths),
+        roles=np.repeat([sequence.roles for sequence in sequences], lengths),
+        kept=kept,
+        kept_counts=np.diff(np.searchsorted(kept, starts), append=len(kept)),
+        reads=reads,
+    )
+
+
+def _gather_targets(sequences: list[Sequence], name: str, starts: Ints) -> Reads:
+    owners = np.array([i for i, sequence in enumerate(sequences) if name in sequence.targets])
+    targets = [sequence.targets[name] for sequence in sequences if name in sequence.targets]
+    counts = np.array([len(target.positions) for target in targets])
+    positions = np.concatenate([target.positions for target in targets], dtype=np.int64)
+    labels = [target.labels for target in targets if target.labels is not None]
+    return Reads(
+        sequences=owners,
+        counts=counts,
+        rows=positions + np.repeat(starts[owners], counts),
+        labels=np.concatenate(labels) if labels else None,
+        weights=np.array([target.weight for target in targets], dtype=np.float32),
+    )
+
+
+def ranges(counts: Ints) -> Ints:
+    """0..n-1 for each n, end to end."""
+    return np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
+
+
+def split_by_tokens(sequences: list[Sequence], budget: int) -> list[Ints]:
+    """Indices of batches of about equal size near `budget` tokens, each of similar lengths."""
+    if not sequences:
+        return []
+    lengths = np.array([len(sequence) for sequence in sequences])
+    order = np.argsort(-lengths, kind="stable")
+    ends = np.cumsum(lengths[order])
+    parts = -(-ends[-1] // budget)
+    middles = ends - lengths[order] / 2
+    return np.split(order, np.flatnonzero(np.diff(middles * parts // ends[-1])) + 1)

@@ -1,0 +1,49 @@
+"""The one shape that every labelled or unlabelled row takes, whatever file it came from."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from bernie.options import TaskName
+
+MAX_RECORD_CHARS = 1_000_000
+
+
+class Span(NamedTuple):
+    """An entity: characters of the untouched text, end exclusive."""
+
+    type: str
+    start: int
+    end: int
+
+
+class Answer(NamedTuple):
+    """A gold answer. `start` is None when the context does not hold it; it is still scored."""
+
+    text: str
+    start: int | None
+
+
+@dataclass(slots=True)
+class Record:
+    """One example. Each task reads the gold field that is named for it and ignores the others."""
+
+    text: str  # in qa and rank, the question
+    pair: str | None = None  # the second text, the context, or the candidate
+    words: list[tuple[int, int]] | None = None  # where the given tokens lie in `text`
+    passage: bool = False  # rank: `pair` is a passage whose sentences are to be ranked
+    id: Any = None  # copied to the prediction
+    where: str = ""  # for messages: "train.tsv, line 7"
+
+    label: str | None = None  # classify, rank
+    labels: list[str] | None = None  # multilabel
+    value: float | None = None  # regress
+    spans: list[Span] | None = None  # tag
+    answers: list[Answer] | None = None  # qa; empty when unanswerable
+    group: str | None = None  # rank
+
+
+@dataclass(slots=True)
+class LabelledSet:
+    name: str  # the path as given, or a description of in-memory data
+    task: TaskName
+    records: list[Record]

@@ -1,0 +1,87 @@
+"""BERT's WordPiece tokenizer, with offsets into the untouched text."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import tokenizers
+from numpy.typing import NDArray
+
+from bernie.data.batch import Ints, Sequence
+from bernie.errors import BernieError
+
+SPECIAL_TOKENS = ("[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]")
+
+
+@dataclass(frozen=True)
+class TokenizerSettings:
+    lowercase: bool = True
+    strip_accents: bool | None = None  # None follows `lowercase`
+    split_chinese: bool = True
+    added: tuple[str, ...] = ()  # vocabulary entries that are matched whole, before WordPiece
+
+
+@dataclass(slots=True)
+class Tokens:
+    """One text's tokens. `text[starts[i]:ends[i]]` is the source of `ids[i]`."""
+
+    ids: Ints
+    starts: Ints
+    ends: Ints
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+
+class Tokenizer:
+    """Text is only ever text: a literal "[SEP]" in it is not the special token."""
+
+    def __init__(self, vocabulary: list[str], settings: TokenizerSettings) -> None:
+        self.vocabulary = vocabulary
+        self.settings = settings
+        # A repeated entry keeps its place in the list, and its last id wins.
+        self.ids = {token: i for i, token in enumerate(vocabulary)}
+        if missing := [token for token in SPECIAL_TOKENS if token not in self.ids]:
+            raise BernieError(f"The vocabulary lacks {', '.join(missing)}: it is not BERT's kind.")
+        self.special_ids = [self.ids[token] for token in SPECIAL_TOKENS]
+        self.pad, self.unk, self.cls, self.sep, self.mask = self.special_ids
+        # By id: is it a `##` piece, which continues a word?
+        self.continues: NDArray[np.bool_] = np.array([t.startswith("##") for t in vocabulary])
+        self.wordpiece = self.build_wordpiece()
+
+    def __len__(self) -> int:
+        return len(self.vocabulary)
+
+    def build_wordpiece(self) -> tokenizers.Tokenizer:
+        settings = self.settings
+        wordpiece = tokenizers.Tokenizer(tokenizers.models.WordPiece(self.ids, unk_token="[UNK]"))
+        wordpiece.normalizer = tokenizers.normalizers.BertNormalizer(
+            handle_chinese_chars=settings.split_chinese,
+            strip_accents=settings.strip_accents,
+            lowercase=settings.lowercase,
+        )
+        wordpiece.pre_tokenizer = tokenizers.pre_tokenizers.BertPreTokenizer()
+        wordpiece.add_tokens(list(settings.added))
+        return wordpiece
+
+    def encode(self, texts: list[str]) -> list[Tokens]:
+        """Tokenize each text whole, without special tokens."""
+        result = []
+        for encoding in self.wordpiece.encode_batch(texts, add_special_tokens=False):
+            offsets = np.array(encoding.offsets, dtype=np.int32).reshape(-1, 2)
+            result.append(Tokens(np.array(encoding.ids, np.int32), offsets[:, 0], offsets[:, 1]))
+        return result
+
+    def join(self, parts: Iterable[Ints]) -> Sequence:
+        """`[CLS] a [SEP] b [SEP] ...`, where part n and its `[SEP]` have type id n."""
+        parts = list(parts)
+        ids = np.full(1 + len(parts) + sum(map(len, parts)), self.sep, dtype=np.int32)
+        type_ids = np.zeros(len(ids), dtype=np.int32)
+        ids[0] = self.cls
+        start = 1
+        for number, part in enumerate(parts):
+            ids[start : start + len(part)] = part
+            if number:
+                type_ids[start:] = number
+            start += len(part) + 1
+        return Sequence(ids, type_ids)

@@ -1,0 +1,96 @@
+"""Options that several commands share. Python takes them as keywords, the command line as flags."""
+
+import math
+from dataclasses import dataclass, fields
+from typing import Any, Literal, get_args
+
+from bernie.errors import BernieError
+
+TaskName = Literal["classify", "multilabel", "regress", "tag", "qa", "rank"]
+Precision = Literal["auto", "fp32", "bf16", "fp16"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    encoding: str = "utf-8"
+    """Encoding of text files, such as gb18030."""
+    text_column: str | None = None
+    """Column of the text or question: a name, or a number from 1."""
+    pair_column: str | None = None
+    """Column of the second text or the context."""
+    label_column: str | None = None
+    """Column of the label."""
+    group_column: str | None = None
+    """Column that says which rows answer the same question, in ranking."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunOptions:
+    device: str = "auto"
+    """auto, cpu, cuda or cuda:N."""
+    precision: Precision = "auto"
+    """Number format. auto takes half precision only where the hardware is fast at it."""
+    max_length: int | None = None
+    """Tokens in a window. Longer texts take several windows."""
+
+    def __post_init__(self) -> None:
+        require_choice("precision", self.precision, get_args(Precision))
+        require_positive(max_length=self.max_length)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainOptions:
+    epochs: float | None = None
+    """Passes over the data. The default suits its size."""
+    steps: int | None = None
+    """Optimizer steps, in place of --epochs."""
+    lr: float | None = None
+    """Peak learning rate. The default suits the model's size."""
+    batch_size: int | None = None
+    """Examples per optimizer step."""
+    seed: int = 0
+    """Seed of every random choice."""
+    save_every: int | None = None
+    """Save resume state every so many steps, besides every ten minutes and on Ctrl-C."""
+    resume: bool = False
+    """Go on with the interrupted run in --out."""
+    overwrite: bool = False
+    """Replace the earlier run in --out."""
+
+    def __post_init__(self) -> None:
+        require_positive(
+            epochs=self.epochs,
+            steps=self.steps,
+            lr=self.lr,
+            batch_size=self.batch_size,
+            save_every=self.save_every,
+        )
+        if self.seed < 0:
+            raise BernieError(f"--seed must be 0 or more, not {self.seed}.")
+        if self.epochs and self.steps:
+            raise BernieError("Give --epochs or --steps, not both.")
+        if self.resume and self.overwrite:
+            raise BernieError("Give --resume or --overwrite, not both.")
+
+
+def require_positive(**values: float | None) -> None:
+    for name, value in values.items():
+        if value is not None and not 0 < value < math.inf:
+            raise BernieError(f"--{name.replace('_', '-')} must be above 0, not {value}.")
+
+
+def require_choice(name: str, value: str, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise BernieError(f"--{name} must be one of {', '.join(choices)}, not {value!r}.")
+
+
+def split_options(keywords: dict[str, Any], *groups: type) -> list[Any]:
+    """Sort keyword arguments into one instance of each option group."""
+    names = [{field.name for field in fields(group)} for group in groups]
+    if unknown := set(keywords).difference(*names):
+        known = ", ".join(sorted(set().union(*names)))
+        raise TypeError(f"Unknown option {min(unknown)!r}. The options are: {known}.")
+    return [
+        group(**{name: keywords[name] for name in own & keywords.keys()})
+        for group, own in zip(groups, names, strict=True)
+    ]

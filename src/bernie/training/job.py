@@ -1,0 +1,24 @@
+"""What pre-training and fine-tuning each hand to the one loop."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from bernie.backends import Backend
+from bernie.data.batch import Sequence
+
+
+@dataclass(kw_only=True)
+class Job:
+    steps: int
+    lr: float  # at its peak
+    # The sequences of a step, counted from 0. It must depend on nothing but the step and the
+    # seed, so that a resumed run needs no replay.
+    sequences: Callable[[int], list[Sequence]]
+    # Held-out scores, flat, as they go to metrics.jsonl.
+    validate: Callable[[Backend], dict[str, float]]
+    validate_at: set[int]  # after how many steps; the last step always validates
+    # Keep the weights at which this score was highest. None keeps the last.
+    best_by: str | None = None
+    # All that decides the result, as JSON values. A resumed run must match it.
+    identity: dict[str, Any] = field(default_factory=dict)

@@ -1,0 +1,109 @@
+"""Tell the task from the labels, or stop where they could mean two."""
+
+from typing import Any
+
+from bernie.data.readers import names
+from bernie.data.readers.cells import NUMBER, as_text, is_blank, native, structured
+from bernie.data.readers.columns import Columns
+from bernie.data.readers.entities import holds_entities
+from bernie.data.readers.label_sets import label_separator, split_labels
+from bernie.data.readers.table import SAMPLE_ROWS, Row
+from bernie.errors import BernieError
+from bernie.options import TaskName
+
+_SMALL = 20
+
+
+def infer_task(name: str, rows: list[Row], columns: Columns) -> TaskName:
+    if columns.label is None:
+        return "multilabel"
+    gold = [(where, c) for where, cells in rows if not is_blank(c := cells.get(columns.label))]
+    if names.fold(columns.label) in names.ANSWER and columns.pair:
+        return _answers_task(name, rows, columns.label, columns.pair)
+    cells = [cell for _, cell in gold]
+    filled = [cell for cell in cells if str(cell) not in ("[]", "{}")][:SAMPLE_ROWS]
+    if 2 * sum(map(holds_entities, filled)) > len(filled):
+        return "tag"
+    if any(isinstance(structured(cell), list) for cell in cells):
+        return "tag" if columns.tokens or names.fold(columns.label) in names.SPANS else "multilabel"
+    labels = [as_text(cell, where).strip() for where, cell in gold]
+    numbers = [float(label) for label in labels if NUMBER.fullmatch(label)]
+    if (task := _several_labels(name, labels)) is not None:
+        return task
+    if not all(number.is_integer() for number in numbers) and 2 * len(numbers) > len(labels):
+        return "regress"
+    if len(numbers) < len(labels) or not labels:
+        if len(labels) > _SMALL and len(set(labels)) > 0.9 * len(labels):
+            raise BernieError(
+                f"{name}: nearly every row has a label of its own ({columns}).\n"
+                "Choose another column with --label-column, or confirm it with --task classify."
+            )
+        return "classify"
+    if columns.pair and _is_ranking(name, rows, columns):
+        return "rank"
+    return _whole_numbers_task(name, numbers, cells, columns.label)
+
+
+def _doubt(name: str, finding: str, *choices: str) -> BernieError:
+    return BernieError(f"{name}: {finding}.\nGive --task {', or --task '.join(choices)}.")
+
+
+def _answers_task(name: str, rows: list[Row], answer: str, context: str) -> TaskName:
+    texts = [
+        (as_text(cells.get(answer), where).strip(), as_text(cells.get(context), where))
+        for where, cells in rows[:SAMPLE_ROWS]
+        if not isinstance(structured(cells.get(answer)), list | dict)
+    ]
+    if 2 * sum(text in passage for text, passage in texts) < len(texts):
+        finding = "most answers are not in their context"
+        raise _doubt(name, finding, "classify if they are classes", "qa if they are spans")
+    return "qa"
+
+
+def _several_labels(name: str, labels: list[str]) -> TaskName | None:
+    distinct = set(labels)
+    if (separator := label_separator(list(distinct))) is None:
+        return None
+    mixes = {text: parts for text in distinct if len(parts := split_labels(text, separator)) > 1}
+    parts = [part for mix in mixes.values() for part in mix]
+    if not parts:
+        return None
+    example = f"a label such as {min(mixes)!r:.40}"
+    numeric = all(part.isdecimal() for part in parts)
+    if numeric and separator == "," and len(parts) == 2 * len(mixes):
+        finding = f"{example} could be two labels or a number with a decimal comma"
+        raise _doubt(name, finding, "multilabel", "regress after writing numbers like 3.5")
+    if numeric or distinct.issuperset(parts):
+        return "multilabel"
+    # "very good" and "very bad" share a word, yet there are more words than labels.
+    if separator != " " or len(set(parts) | (distinct - mixes.keys())) < len(distinct) > 6:
+        raise _doubt(name, f"{example} could be one label or several", "classify", "multilabel")
+    return None
+
+
+def _is_ranking(name: str, rows: list[Row], columns: Columns) -> bool:
+    def groups(column: str | None) -> int:
+        return len({str(cells.get(column or "")) for _, cells in rows})
+
+    if columns.group and groups(columns.group) < len(rows):
+        return True
+    if names.fold(columns.text) in names.QUESTION and 2 * groups(columns.text) <= len(rows):
+        rank = f"rank --group-column {columns.text}" if columns.group else "rank"
+        finding = "each question comes with several texts"
+        raise _doubt(name, finding, f"{rank} to order them", "classify to label each pair")
+    return False
+
+
+def _whole_numbers_task(name: str, numbers: list[float], cells: list[Any], column: str) -> TaskName:
+    distinct = set(numbers)
+    pointed = any("." in str(native(cell)) for cell in cells)
+    small = max(map(abs, distinct)) <= _SMALL
+    codes = 5 * len(distinct) <= len(numbers) and (
+        len(distinct) <= _SMALL or names.fold(column) in names.LABEL - {"target", "y"}
+    )
+    if distinct <= {0, 1} or ((small or codes) and not pointed):
+        return "classify"
+    finding = (
+        f"the labels are {len(distinct):,} whole numbers, {min(distinct):g} to {max(distinct):g}"
+    )
+    raise _doubt(name, finding, "classify if they name classes", "regress if they are amounts")

@@ -1,0 +1,94 @@
+"""JSON Lines, JSON arrays, and the nested layout of SQuAD and CMRC."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, count
+from typing import Any
+
+from bernie.data.readers.names import INPUT, fold
+from bernie.data.readers.table import Line, Row, as_cells, peek
+from bernie.errors import BernieError
+
+_DECODER = json.JSONDecoder(strict=False)  # a raw tab in a string has only one meaning
+_CONTENT = re.compile(r"\S")
+
+
+def looks_like_json(head: list[str]) -> bool:
+    return bool(re.match(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:', "\n".join(line[:200] for line in head)))
+
+
+def read_json(lines: Iterator[Line], name: str, *, by_line: bool) -> Iterator[Row]:
+    """Rows of a JSON file. Only the name .jsonl (`by_line`) proves that a line is a record."""
+    head, values = peek(_values(lines, name, by_line), 2)
+    items = _items(head[0][1], by_line) if len(head) == 1 else None
+    if items is None:
+        return _flatten(values, name)
+    return _flatten(((f"{name}, record {n}", item) for n, item in enumerate(items, 1)), name)
+
+
+def _values(lines: Iterator[Line], name: str, by_line: bool) -> Iterator[tuple[str, Any]]:
+    for number, line in lines:
+        if not line or line.isspace():
+            continue
+        try:
+            value = _DECODER.decode(line)
+        except (ValueError, RecursionError) as error:
+            if by_line and line.strip() not in ("{", "["):
+                raise _invalid(name, number, error) from None
+            yield from _indented("\n".join(chain([line], (t for _, t in lines))), name, number)
+            return
+        by_line = True
+        yield f"{name}, line {number}", value
+
+
+def _indented(text: str, name: str, first: int) -> Iterator[tuple[str, Any]]:
+    """Values that take several lines each."""
+    number, start, end = first, 0, 0
+    while found := _CONTENT.search(text, end):
+        number, start = number + text.count("\n", start, found.start()), found.start()
+        try:
+            value, end = _DECODER.raw_decode(text, start)
+        except (ValueError, RecursionError) as error:
+            raise _invalid(name, first, error) from None
+        yield f"{name}, line {number}", value
+
+
+def _invalid(name: str, first: int, error: Exception) -> BernieError:
+    cause = "it is nested too deeply or has an enormous number"
+    if isinstance(error, json.JSONDecodeError):
+        first += error.lineno - 1
+        cause = f"{error.msg.removesuffix(' at')} at column {error.colno}"
+    return BernieError(f"{name}, line {first}: not valid JSON: {cause}. Correct or remove it.")
+
+
+def _items(value: Any, by_line: bool) -> list[Any] | None:
+    """The records, when the file's only value is an array of them or a wrapper around one."""
+    if isinstance(value, list):
+        return None if by_line and not _holds_records(value) else value
+    if isinstance(value, dict) and not any(fold(key) in INPUT for key in value):
+        arrays = [item for item in value.values() if _holds_records(item)]
+        if len(arrays) == 1:
+            return arrays[0]
+    return None
+
+
+def _holds_records(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(item, dict) for item in value)
+
+
+def _flatten(items: Iterable[tuple[str, Any]], name: str) -> Iterator[Row]:
+    numbers = count(1)
+    for where, item in items:
+        cells = as_cells(item, where)
+        if "qas" not in cells and not (
+            cells.get("paragraphs") and _holds_records(cells["paragraphs"])
+        ):
+            yield where, cells
+            continue
+        for paragraph in cells.get("paragraphs", [cells]):
+            if not _holds_records(paragraph.get("qas")):
+                raise BernieError(f'{where}: a paragraph needs "qas", a list of questions.')
+            context = paragraph.get("context", paragraph.get("context_text"))
+            for question in paragraph["qas"]:
+                yield f"{name}, question {next(numbers)}", {"context": context, **question}

@@ -1,0 +1,149 @@
+"""Read a labelled file, or labelled rows in memory, for one task."""
+
+from collections import Counter
+from typing import Any, get_args
+
+from bernie.data.readers.answers import read_answers
+from bernie.data.readers.cells import as_number, as_text, is_blank, native, too_long
+from bernie.data.readers.columns import Columns, choose_columns
+from bernie.data.readers.entities import tagged_record
+from bernie.data.readers.header import could_be_name
+from bernie.data.readers.infer_task import infer_task
+from bernie.data.readers.label_sets import read_label_sets
+from bernie.data.readers.sources import open_table
+from bernie.data.readers.table import SAMPLE_ROWS, Cells, Row, Tally
+from bernie.data.records import MAX_RECORD_CHARS, LabelledSet, Record
+from bernie.errors import BernieError, note
+from bernie.options import ReadOptions, TaskName, require_choice
+
+
+def read_labelled(
+    data: Any, options: ReadOptions, task: TaskName | None = None, *, pair: bool | None = None
+) -> LabelledSet:
+    """Read a path, a list of dicts, a DataFrame or a `datasets.Dataset`.
+
+    Without a `task`, it is inferred. `pair` says whether the model is known to take pairs.
+    """
+    if task is not None:
+        require_choice("task", task, get_args(TaskName))
+    table, options = open_table(data, options, task, labelled=True)
+    name, rows = table.name, list(table.rows)
+    if not rows:
+        raise BernieError(f"{name} is empty: it has no rows of data.")
+    keys = dict.fromkeys(key for _, cells in rows for key in cells)
+    # From all over the file, which may be sorted by class.
+    sample = [cells for _, cells in rows[:: max(1, len(rows) // SAMPLE_ROWS)]]
+    columns = choose_columns(name, keys, sample, options, task, pair=pair, labelled=True)
+    if task is None:
+        task = infer_task(name, rows, columns)
+        columns = choose_columns(name, keys, sample, options, task, pair=pair, labelled=True)
+    if task != "rank":
+        columns.group = None
+
+    tally = Tally()
+    records = _build(name, rows, columns, task, tally)
+    if not records:
+        raise BernieError(f"{name}: no row has both a text and a label ({columns}).")
+    if task == "classify" and all(str(key).isdecimal() for key in keys):
+        _refuse_unknown_header(records)
+    note(f"{name}: {len(records):,} examples for {task} ({columns}).")
+    tally.report()
+    return LabelledSet(name, task, records)
+
+
+def _build(
+    name: str, rows: list[Row], columns: Columns, task: TaskName, tally: Tally
+) -> list[Record]:
+    gold = _gold(name, rows, columns, task)
+    records = []
+    for (where, cells), label in zip(rows, gold, strict=True):
+        if all(is_blank(cells.get(key)) for key in (columns.text, columns.tokens) if key):
+            record, lack = None, "text"
+        elif columns.pair and is_blank(cells.get(columns.pair)):
+            record, lack = None, "second text"
+        else:
+            record, lack = _record(where, cells, label, columns, task, tally), "label"
+        if record is None or not record.text:
+            tally.add(f"Rows skipped for want of a {lack if record is None else 'text'}", where)
+            continue
+        if len(record.text) + len(record.pair or "") > MAX_RECORD_CHARS:
+            raise too_long(where)
+        record.id = native(cells.get(columns.id)) if columns.id else None
+        records.append(record)
+    return records
+
+
+def _gold(name: str, rows: list[Row], columns: Columns, task: TaskName) -> list[Any]:
+    """Each row's label cell, after the steps that need the whole column."""
+    if columns.label is None:
+        return [[key for key in columns.flags if _flag(c.get(key), where)] for where, c in rows]
+    cells = [(where, row.get(columns.label)) for where, row in rows]
+    if task == "multilabel":
+        sets = read_label_sets(cells, name)
+        return [s if columns.label in row else None for s, (_, row) in zip(sets, rows, strict=True)]
+    gold = [cell for _, cell in cells]
+    # SNLI and its kin write "-" where the annotators did not agree.
+    if not any(isinstance(cell, str) and cell == "+" for cell in gold):
+        return [None if isinstance(cell, str) and cell == "-" else cell for cell in gold]
+    return gold
+
+
+def _flag(cell: Any, where: str) -> bool:
+    text = as_text(cell, where).strip().lower()
+    if text not in ("", "0", "0.0", "false", "1", "1.0", "true"):
+        raise BernieError(f"{where}: {text!r:.40} stands in a column of 0 and 1. Correct it.")
+    return text in ("1", "1.0", "true")
+
+
+def _record(
+    where: str, cells: Cells, gold: Any, columns: Columns, task: TaskName, tally: Tally
+) -> Record | None:
+    """The row's record, or None when it has no label."""
+    text = cells.get(columns.text) if columns.text else None
+    if task != "qa" and is_blank(gold):
+        return None
+    if task == "tag":
+        tokens = native(cells.get(columns.tokens)) if columns.tokens else None
+        return tagged_record(native(text), tokens, gold, where)
+    record = Record(as_text(text, where), where=where)
+    if columns.pair:
+        record.pair = as_text(cells.get(columns.pair), where)
+    if task == "qa":
+        record.answers = read_answers(cells, columns.label or "", record.pair or "", where, tally)
+        if record.answers == []:
+            tally.add("Questions read as unanswerable", where)
+        return None if record.answers is None else record
+    if task == "multilabel":
+        record.labels = gold
+    elif task == "regress":
+        record.value = as_number(gold, where)
+    elif (label := _single_label(gold, where)) is None:
+        return None
+    else:
+        record.label = label
+    if task == "rank":
+        record.group = as_text(cells.get(columns.group), where).strip() if columns.group else ""
+        record.group = record.group or record.text
+    return record
+
+
+def _single_label(cell: Any, where: str) -> str | None:
+    cell = native(cell)
+    if isinstance(cell, list | tuple):  # doccano keeps even one label in a list
+        if len(cell) > 1:
+            raise BernieError(f"{where}: several labels, {cell!r:.60}. Give --task multilabel.")
+        cell = cell[0] if cell else None
+    return as_text(cell, where).strip() or None
+
+
+def _refuse_unknown_header(records: list[Record]) -> None:
+    """A header of unusual names would pass for a row with a class of its own."""
+    first, counts = records[0], Counter(record.label for record in records)
+    alone = [label for label, count in counts.items() if count == 1]
+    label = first.label or ""
+    if len(records) > 4 and alone == [label] and could_be_name(first.text) and could_be_name(label):
+        raise BernieError(
+            f"{first.where} may be a header: no other row has the label {label!r}.\n"
+            f"If it is, give --text-column {first.text!r} --label-column {label!r}. "
+            'If it is data, put a header such as "text" and "label" above it.'
+        )

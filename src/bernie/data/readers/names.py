@@ -1,0 +1,44 @@
+"""The usual English and Chinese names of columns, in the form that `fold` gives them."""
+
+import re
+import unicodedata
+
+
+def fold(name: object) -> str:
+    """Drop what varies between spellings of a name: case, width, spaces and punctuation."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", str(name)).casefold())
+
+
+def _names(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+def _numbered(*marks: str) -> frozenset[str]:
+    stems = _names("text sentence sent question query string title 文本 句子 问题 问句")
+    return frozenset(name for s in stems for m in marks for name in (s + m, m + s))
+
+
+TEXT = _names(
+    "text texts sentence content review reviews reviewtext comment comments commenttext title"
+    " headline body document doc tweet message utterance abstract description input sms phrase"
+    " 文本 文本内容 内容 正文 句子 语句 评论 评论内容 评价内容 标题 摘要 描述"
+)
+FIRST = _numbered("1", "a", "一") | _names("premise s1 q1 前提")
+SECOND = _numbered("2", "b", "二") | _names("pair textpair hypothesis s2 q2 假设")
+QUESTION = _names("question query querytext questiontext 问题 问句 查询 查询词 搜索词")
+CONTEXT = _names("context contexttext passage paragraph para 上下文 段落 文章 篇章")
+CANDIDATE = _names("candidate reply response 候选 回复")
+ANSWER = _names("answer answers answertext 答案 回答")
+TOKENS = _names("tokens words 分词")
+SPANS = _names("entities entity spans annotations nertags ner 实体")
+VALUE = _names("score value rating stars star similarity 分数 得分 评分 相似度 星级")
+LABEL = _names(
+    "label labels class category categories target y sentiment polarity emotion intent topic"
+    " quality goldlabel isduplicate relevance tag tags"
+    " 标签 类别 分类 类型 情感 情绪 意图 主题 标注 相关性"
+)
+GROUP = _names("group groupid qid questionid queryid 问题id 问题编号 分组")
+ID = _names("id idx index uid guid uuid pairid 编号 序号")
+
+INPUT = TEXT | FIRST | SECOND | QUESTION | CONTEXT | TOKENS
+KNOWN = INPUT | CANDIDATE | ANSWER | SPANS | VALUE | LABEL | GROUP | ID

@@ -1,0 +1,58 @@
+"""The form that every source takes before its columns have a meaning."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Any, TypeVar
+
+from bernie.data.records import MAX_RECORD_CHARS
+from bernie.errors import BernieError, note
+
+T = TypeVar("T")
+Cells = Mapping[str, Any]
+Row = tuple[str, Cells]  # where it is, and its cells by column name
+Line = tuple[int, str]
+
+SAMPLE_ROWS = 200
+# JSON may spend twelve characters on one character of text.
+MAX_LINE_CHARS = 16 * MAX_RECORD_CHARS
+
+
+@dataclass(slots=True)
+class Table:
+    name: str
+    rows: Iterator[Row]
+    plain: bool = False  # one text a line: there are no columns to choose from
+
+
+class Tally:
+    """Counts what was skipped or repaired, to report each kind once with its first place."""
+
+    def __init__(self) -> None:
+        self._kinds: dict[str, tuple[int, str]] = {}
+
+    def add(self, kind: str, where: str) -> None:
+        count, first = self._kinds.get(kind, (0, where))
+        self._kinds[kind] = count + 1, first
+
+    def report(self) -> None:
+        for kind, (count, first) in self._kinds.items():
+            note(f"{kind}: {count:,} (first: {first}).")
+
+
+def peek(items: Iterable[T], count: int = SAMPLE_ROWS) -> tuple[list[T], Iterator[T]]:
+    """The first items, and an iterator that still yields them all."""
+    rest = iter(items)
+    head = list(islice(rest, count))
+    return head, chain(head, rest)
+
+
+def as_cells(item: Any, where: str) -> Cells:
+    """A dict as it is, a string as a text, a sequence as numbered columns."""
+    if isinstance(item, dict | Mapping):
+        return item
+    if isinstance(item, str):
+        return {"text": item}
+    if isinstance(item, list | tuple):
+        return {str(number): cell for number, cell in enumerate(item, 1)}
+    raise BernieError(f"{where}: expected a text or a record with fields, not {item!r:.60}.")

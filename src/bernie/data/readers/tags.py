@@ -1,0 +1,76 @@
+"""Tokens and their tags, as a text and its spans."""
+
+import re
+from typing import Any
+
+from bernie.data.readers.cells import as_text, structured
+from bernie.data.records import Span
+from bernie.errors import BernieError
+
+TAG = re.compile(r"O|[BIMESLU]([-_]\S+)?")
+# Han, kana, and their punctuation and full-width forms: scripts that are written unspaced.
+_CJK = re.compile(
+    "[\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef\U00020000-\U0003ffff]"
+)
+
+
+def check_tag(tag: str, where: str) -> None:
+    if not TAG.fullmatch(tag):
+        names = " Replace the numbers by their names." if tag.isdecimal() else ""
+        raise BernieError(
+            f"{where}: {tag!r:.40} is not a tag. Tags are O, or B-, I-, M-, E- or S- and a type, "
+            f"as in B-PER.{names}"
+        )
+
+
+def split_cell(cell: Any, where: str) -> list[str]:
+    """The tokens or tags in a cell: a list, or a string joined by \\x02 (Baidu) or by spaces."""
+    if isinstance(items := structured(cell), list):
+        return [as_text(item, where) for item in items]
+    text = as_text(cell, where)
+    return text.split("\x02") if "\x02" in text else [item for item in text.split(" ") if item]
+
+
+def holds_tags(cell: Any) -> bool:
+    items = structured(cell)
+    if isinstance(items, str):
+        items = items.replace("\x02", " ").split()
+    if not isinstance(items, list) or not all(
+        isinstance(i, str) and TAG.fullmatch(i) for i in items
+    ):
+        return False
+    return any(item == "O" or item[:2] in ("B-", "B_", "I-", "S-") for item in items)
+
+
+def join_tokens(tokens: list[str], where: str) -> tuple[str, list[tuple[int, int]]]:
+    """The text as it would have been written, and where each token lies in it."""
+    if "" in tokens:
+        raise BernieError(f"{where}: token {tokens.index('') + 1} is empty. Remove it.")
+    solid = "".join(tokens)
+    by_character = len(solid) == len(tokens) and _CJK.search(solid)
+    parts: list[str] = []
+    words, end = [], 0
+    for token in tokens:
+        if parts and not by_character:
+            seam = parts[-1][-1] + token[0]
+            if " " not in seam and not _CJK.search(seam):
+                parts.append(" ")
+                end += 1
+        parts.append(token)
+        words.append((end, end := end + len(token)))
+    return as_text("".join(parts), where), words
+
+
+def decode_tags(tags: list[str], words: list[tuple[int, int]], where: str) -> list[Span]:
+    """Spans of IOB1, BIO, BIOES, BMES or BILOU tags, as conlleval and seqeval count them."""
+    spans: list[Span] = []
+    open_type = None
+    for tag, (start, end) in zip(tags, words, strict=True):
+        check_tag(tag, where)
+        kind = tag[2:] or "_"
+        if tag[0] in "IMEL" and kind == open_type:
+            spans[-1] = spans[-1]._replace(end=end)
+        elif tag != "O":
+            spans.append(Span(kind, start, end))
+        open_type = kind if tag[0] in "BIM" else None
+    return spans

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import tokenizers
 from numpy.typing import NDArray
 
 from bernie.data.batch import Ints, Sequence
+from bernie.data.characters import CharacterTable, encode_plainly
 from bernie.errors import BernieError
 
 SPECIAL_TOKENS = ("[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]")
+_TABLE_PAYS_FROM = 300  # characters in a call
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,9 @@ class Tokenizer:
     def __len__(self) -> int:
         return len(self.vocabulary)
 
+    def __reduce__(self) -> tuple[type, tuple[list[str], TokenizerSettings]]:
+        return type(self), (self.vocabulary, self.settings)
+
     def build_wordpiece(self) -> tokenizers.Tokenizer:
         settings = self.settings
         wordpiece = tokenizers.Tokenizer(tokenizers.models.WordPiece(self.ids, unk_token="[UNK]"))
@@ -66,11 +72,16 @@ class Tokenizer:
 
     def encode(self, texts: list[str]) -> list[Tokens]:
         """Tokenize each text whole, without special tokens."""
-        result = []
-        for encoding in self.wordpiece.encode_batch(texts, add_special_tokens=False):
-            offsets = np.array(encoding.offsets, dtype=np.int32).reshape(-1, 2)
-            result.append(Tokens(np.array(encoding.ids, np.int32), offsets[:, 0], offsets[:, 1]))
-        return result
+        if sum(map(len, texts)) < _TABLE_PAYS_FROM or self._table is None:
+            return [Tokens(*encode_plainly(self.wordpiece, text)) for text in texts]
+        return [Tokens(*encoded) for encoded in self._table.encode(texts)]
+
+    @cached_property
+    def _table(self) -> CharacterTable | None:
+        added = self.settings.added
+        if any(character.isspace() for token in added for character in token):
+            return None
+        return CharacterTable(self.wordpiece, self.unk, added)
 
     def join(self, parts: Iterable[Ints]) -> Sequence:
         """`[CLS] a [SEP] b [SEP] ...`, where part n and its `[SEP]` have type id n."""

@@ -1,5 +1,9 @@
 """Pre-training text: read as it comes, marked with knowledge units, and stored once."""
 
+from bernie.data.corpus.dialogues import read_dialogues
+from bernie.data.corpus.documents import read_documents
+from bernie.data.corpus.lexicon import read_terms
+from bernie.data.corpus.prepare import prepare_corpus, prepare_dialogues
 from bernie.data.corpus.store import (
     CAPITALIZED,
     ENTITY_START,
@@ -8,6 +12,7 @@ from bernie.data.corpus.store import (
     PHRASE_START,
     WORD_START,
     Corpus,
+    open_store,
 )
 
 __all__ = [
@@ -18,4 +23,10 @@ __all__ = [
     "PHRASE_START",
     "WORD_START",
     "Corpus",
+    "open_store",
+    "prepare_corpus",
+    "prepare_dialogues",
+    "read_dialogues",
+    "read_documents",
+    "read_terms",
 ]

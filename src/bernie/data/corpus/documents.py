@@ -1,0 +1,164 @@
+"""Read documents. Each is one string, with a line break between its paragraphs."""
+
+import html
+import math
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from bernie.data.corpus.sources import (
+    Lines,
+    Rows,
+    Sources,
+    Tally,
+    as_paths,
+    first_text,
+    is_json,
+    json_rows,
+    list_files,
+    memory_rows,
+)
+from bernie.data.sentences import split_sentences
+from bernie.data.text import read_lines
+from bernie.errors import BernieError
+from bernie.options import ReadOptions
+
+MAX_DOCUMENT_CHARS = 200_000
+
+_TEXT_FIELDS = ("text", "content", "body", "document", "text_a", "sentence")
+_SAMPLE_LINES = 1024  # the start of a plain file decides its layout
+_MAX_BLOCK_LINES = 200  # more lines than this between blank ones are not one document
+_FEW_LINES, _PIECE_CHARS = 20, 4000
+_REFERENCE = re.compile(r"&(?:nbsp;?|#?\w{1,8};)", re.ASCII)
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_WRAP = re.compile(r"\n(?<=[a-z,;]\n)(?=[a-z])")
+
+
+def read_documents(sources: Sources, options: ReadOptions) -> Iterator[str]:
+    """Stream the documents. What was skipped or chosen is reported at the end."""
+    tally = Tally()
+    for where, text in _read(sources, options, tally):
+        text = clean(text)
+        if not text:
+            tally.add("skipped, as it has no text", where)
+        elif len(text) <= MAX_DOCUMENT_CHARS:
+            yield text
+        else:
+            tally.add(f"cut into documents of at most {MAX_DOCUMENT_CHARS:,} characters", where)
+            yield from _cut(text, MAX_DOCUMENT_CHARS)
+    tally.report()
+
+
+def clean(text: str) -> str:
+    """Undo what scraping leaves: HTML character references, and halves of emoji in JSON."""
+    text = _REFERENCE.sub(lambda match: html.unescape(match[0]), text)
+    return _SURROGATE.sub("\ufffd", text).strip()
+
+
+def _read(sources: Sources, options: ReadOptions, tally: Tally) -> Rows:
+    paths = as_paths(sources)
+    if paths is None:
+        yield from _texts(memory_rows(sources), options.text_column)
+    files = list_files(paths or ())
+    for file in files:
+        first, lines = first_text(read_lines(file, options.encoding))
+        if not first:
+            yield str(file), ""
+        elif is_json(file, first):
+            yield from _texts(json_rows(file, lines, options.encoding), options.text_column)
+        elif first.startswith("<doc "):
+            yield from _articles(file, lines)
+        else:
+            for text in _plain(file, lines, len(files) == 1, tally):
+                # In lower-cased text a wrapped line cannot be told from a new sentence.
+                yield str(file), text if text.islower() else _WRAP.sub(" ", text)
+
+
+def _texts(rows: Rows, column: str | None) -> Rows:
+    for where, row in rows:
+        text = _text_field(row, column, where) if isinstance(row, Mapping) else row
+        if text is None or (isinstance(text, float) and math.isnan(text)):
+            text = ""
+        if not isinstance(text, str):
+            raise BernieError(
+                f"{where}: expected text, found {type(text).__name__}.\n"
+                "Name the field that holds the text with --text-column."
+            )
+        yield where, text
+
+
+def _text_field(row: Mapping[str, Any], column: str | None, where: str) -> Any:
+    for name in [column] if column else _TEXT_FIELDS:
+        if name in row:
+            return row[name]
+    if column and str(column).isdecimal() and 1 <= int(column) <= len(row):
+        return list(row.values())[int(column) - 1]
+    raise BernieError(
+        f"{where}: no field {column or 'text'!r} among {', '.join(map(str, islice(row, 12)))}.\n"
+        "Name the field that holds the text with --text-column."
+    )
+
+
+def _articles(file: Path, lines: Lines) -> Rows:
+    """WikiExtractor's output, which is not well-formed XML."""
+    opened, body = 0, []
+    for number, line in lines:
+        if line.startswith("<doc "):
+            if opened:
+                break
+            opened, body = number, []
+        elif opened and line.strip() == "</doc>":
+            yield f"{file}, line {opened}", "\n".join(body)
+            opened = 0
+        elif line.strip():
+            if not opened:
+                raise BernieError(f"{file}, line {number}: text outside any <doc>. Remove it.")
+            body.append(line)
+    if opened:
+        raise BernieError(f"{file}, line {opened}: this <doc> has no </doc>. Is the file cut off?")
+
+
+def _plain(file: Path, numbered: Lines, alone: bool, tally: Tally) -> Iterator[str]:
+    """Blank lines part documents. A file without them is parted so that some can be held out."""
+    rest = (line.strip() for _, line in numbered)
+    head = list(islice(rest, _SAMPLE_LINES))
+    sample = list(filter(None, head))
+    blocks = len(list(_blocks(head)))
+    lines = chain(head, rest)
+    if len(sample) <= blocks * _MAX_BLOCK_LINES and (blocks > 1 or not alone):
+        yield from _blocks(lines)
+        return
+    several = sum(len(split_sentences(line[:_PIECE_CHARS])) > 1 for line in sample)
+    size = 1 if 2 * several >= len(sample) else math.isqrt(len(sample))
+    choice = "each line is" if size == 1 else f"every {size} lines are"
+    tally.add(f"no blank lines part its documents, so {choice} taken as one", file)
+    for text in _blocks(lines, size):
+        if len(sample) < _FEW_LINES and len(text) > _PIECE_CHARS:
+            tally.add(f"a long text is cut into documents of {_PIECE_CHARS:,} characters", file)
+            yield from _cut(text, _PIECE_CHARS)
+        else:
+            yield text
+
+
+def _blocks(lines: Iterable[str], max_lines: int = 10_000) -> Iterator[str]:
+    block = []
+    for line in chain(lines, [""]):
+        if line:
+            block.append(line)
+        if block and (not line or len(block) == max_lines):
+            yield "\n".join(block)
+            block = []
+
+
+def _cut(text: str, limit: int) -> Iterator[str]:
+    """Pieces of at most `limit` characters that end with a sentence wherever one ends."""
+    start = 0
+    while start < len(text):
+        piece = text[start : start + limit]
+        if start + limit < len(text) and len(spans := split_sentences(piece)) > 1:
+            piece = piece[: spans[-1][0]]
+        start += len(piece)
+        if piece := piece.strip():
+            yield piece

@@ -1,0 +1,146 @@
+"""Prepare a corpus, on all cores when it is large, or find it already prepared."""
+
+import hashlib
+import json
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import asdict
+from itertools import chain, islice
+from typing import Any
+
+from bernie.data.corpus.annotate import Annotator
+from bernie.data.corpus.dialogues import read_dialogues
+from bernie.data.corpus.documents import read_documents
+from bernie.data.corpus.lexicon import read_terms
+from bernie.data.corpus.sources import Sources, digest, name_of
+from bernie.data.corpus.store import VERSION, Chunk, Corpus, cached_store
+from bernie.data.text import StrPath
+from bernie.data.tokenizer import Tokenizer
+from bernie.errors import BernieError, note
+from bernie.options import ReadOptions
+
+_CHUNK_BYTES = 1_000_000
+_CHUNKS_WITHOUT_POOL = 5  # these take about as long as starting one
+_MAX_WORKERS = 12  # about what one reader feeds; each holds its own dictionary and lexicon
+_REPORT_BYTES = 100_000_000
+
+
+def prepare_corpus(
+    sources: Sources,
+    tokenizer: Tokenizer,
+    *,
+    lexicons: Iterable[StrPath] = (),
+    phrases: Iterable[StrPath] = (),
+    options: ReadOptions,
+) -> Corpus:
+    """Documents from files, folders or rows in memory. `lexicons` list entities."""
+    return _prepare(sources, tokenizer, lexicons, phrases, options, turns=False)
+
+
+def prepare_dialogues(
+    path: Sources,
+    tokenizer: Tokenizer,
+    *,
+    lexicons: Iterable[StrPath] = (),
+    phrases: Iterable[StrPath] = (),
+    options: ReadOptions,
+) -> Corpus:
+    """The same store, in which a document is a dialogue and a sentence is a turn."""
+    return _prepare(path, tokenizer, lexicons, phrases, options, turns=True)
+
+
+def _prepare(
+    sources: Sources,
+    tokenizer: Tokenizer,
+    lexicons: Iterable[StrPath],
+    phrases: Iterable[StrPath],
+    options: ReadOptions,
+    turns: bool,
+) -> Corpus:
+    if isinstance(sources, Iterator):
+        sources = list(sources)  # it is read twice: for the fingerprint, then for the text
+    name = name_of(sources)
+    terms = [read_terms(paths, options.encoding) for paths in (lexicons, phrases)]
+    inputs = [VERSION, turns, digest(sources), options.encoding, options.text_column, terms]
+    inputs += [tokenizer.vocabulary, asdict(tokenizer.settings)]
+    fingerprint = hashlib.sha256(json.dumps(inputs).encode()).hexdigest()[:32]
+
+    def build() -> Iterator[Chunk]:
+        note(f"Preparing {name}")
+        documents = (read_dialogues if turns else read_documents)(sources, options)
+        return _annotate(_batches(documents), (tokenizer, *terms, turns), name)
+
+    corpus = cached_store(fingerprint, name, build)
+    note(
+        f"{name}: {len(corpus.document_starts) - 1:,} {'dialogues' if turns else 'documents'} "
+        f"({len(corpus.held_out):,} held out), {len(corpus.sentence_starts) - 1:,} "
+        f"{'turns' if turns else 'sentences'}, {len(corpus.ids):,} tokens."
+    )
+    return corpus
+
+
+def _batches(documents: Iterable[str]) -> Iterator[list[str]]:
+    batch, size, total = [], 0, 0
+    for document in documents:
+        batch.append(document)
+        size += len(document.encode())
+        if size >= _CHUNK_BYTES:
+            yield batch
+            if (total + size) // _REPORT_BYTES > total // _REPORT_BYTES:
+                note(f"  {(total + size) / 1e6:,.0f} MB read")
+            batch, size, total = [], 0, total + size
+    if batch:
+        yield batch
+
+
+def _annotate(batches: Iterator[list[str]], setup: tuple[Any, ...], name: str) -> Iterator[Chunk]:
+    head = list(islice(batches, _CHUNKS_WITHOUT_POOL + 1))
+    if len(head) <= _CHUNKS_WITHOUT_POOL:
+        done = zip(map(len, head), map(Annotator(*setup), head), strict=True)
+        yield from _count_blank(done, name)
+    else:
+        yield from _count_blank(_in_pool(chain(head, batches), setup), name)
+
+
+def _count_blank(done: Iterable[tuple[int, Chunk]], name: str) -> Iterator[Chunk]:
+    blank = 0
+    for given, chunk in done:
+        blank += given - len(chunk.hashes)
+        yield chunk
+    if blank:
+        note(f"{name}: skipped {blank:,} documents that hold only invisible characters.")
+
+
+def _in_pool(batches: Iterable[list[str]], setup: tuple[Any, ...]) -> Iterator[tuple[int, Chunk]]:
+    # Unlike multiprocessing, loky neither forks torch's threads nor runs the user's script again.
+    from joblib.externals import loky
+
+    workers = min(loky.cpu_count(), _MAX_WORKERS)
+    pool = loky.ProcessPoolExecutor(workers, initializer=_start_worker, initargs=setup)
+    waiting: deque[Any] = deque()  # bounded, so that memory stays flat
+    try:
+        for batch in batches:
+            waiting.append(pool.submit(_work, batch))
+            if len(waiting) > 2 * workers:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    except loky.BrokenProcessPool as error:
+        raise BernieError(
+            "A process that was preparing the corpus died, most likely for lack of memory.\n"
+            "Use fewer with LOKY_MAX_CPU_COUNT=1."
+        ) from error
+    finally:
+        pool.shutdown()
+
+
+_annotator: Callable[[list[str]], Chunk]  # in a worker
+
+
+def _start_worker(*setup: Any) -> None:
+    global _annotator
+    _annotator = Annotator(*setup)
+
+
+def _work(batch: list[str]) -> tuple[int, Chunk]:
+    return len(batch), _annotator(batch)

@@ -18,3 +18,11 @@ def private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("BERNIE_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    """The folder of a random two-layer model with the pre-training heads. Do not write to it."""
+    from helpers import save_tiny
+
+    return save_tiny(tmp_path_factory.mktemp("tiny"))

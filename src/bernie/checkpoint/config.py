@@ -6,9 +6,11 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, 
 
 from bernie.data.batch import Head
 from bernie.data.tokenizer import TokenizerSettings
+from bernie.errors import BernieError
 from bernie.tasks.base import TaskSpec
 
 FORMAT_VERSION = 1
+MIN_WINDOW, DEFAULT_WINDOW = 8, 512
 
 
 class Strict(BaseModel):
@@ -45,6 +47,7 @@ class EmbeddingSpec(Strict):
 
     pooling: Literal["mean", "cls", "max"] = "mean"
     normalize: bool = False
+    unsupported: str | None = None  # a sentence-transformers module that Bernie cannot follow
 
 
 class ModelSpec(Strict):
@@ -58,3 +61,13 @@ class ModelSpec(Strict):
     max_length: PositiveInt | None = None  # the window that the model was made for
     embedding: EmbeddingSpec = EmbeddingSpec()
     task_ids: dict[str, int] = {}  # of the objectives that it was pre-trained on
+
+    def window(self, requested: int | None) -> int:
+        """Tokens in a window: as requested, or as the model was made for."""
+        limit = self.encoder.positions
+        if requested is not None and not MIN_WINDOW <= requested <= limit:
+            raise BernieError(
+                f"--max-length must be from {MIN_WINDOW} to {limit} for this model, not {requested}. "
+                "Longer texts are read in several windows."
+            )
+        return requested or min(self.max_length or DEFAULT_WINDOW, limit)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 Ints = NDArray[np.integer]
 Floats = NDArray[np.floating]
+Loss = Literal["softmax", "sigmoid", "squared", "span"]
 
 MLM = "mlm"  # the head that every masking objective shares
 NEXT_SENTENCE = "next-sentence"
@@ -20,20 +21,25 @@ class Head:
 
     kind
         pooled: the pooler, on one position. mean: the mean of the positions. Both give one row
-        per sequence. token: a linear layer. vocabulary: the tied masked-LM head. hidden: the
-        encoder's own vectors. These give one row per position.
+        per sequence. token: a linear layer. vocabulary: the tied masked-LM head. Both give
+        one row per position.
     loss
         softmax takes a class number per row. sigmoid and squared take `size` floats per row.
         span is a softmax over the rows of each sequence, and takes one-hot columns.
     """
 
-    kind: Literal["pooled", "mean", "token", "vocabulary", "hidden"]
-    size: int = 0  # outputs per row; vocabulary and hidden take theirs from the encoder
-    loss: Literal["softmax", "sigmoid", "squared", "span"] = "softmax"
+    kind: Literal["pooled", "mean", "token", "vocabulary"]
+    size: int = 0  # outputs per row; the vocabulary head has one per entry
+    loss: Loss = "softmax"
 
     @property
     def per_sequence(self) -> bool:
         return self.kind in ("pooled", "mean")
+
+
+# Every model has these two, which have no weights and give the encoder's own vectors.
+HIDDEN, MEAN = "_hidden", "_mean"
+VECTOR_HEADS = {HIDDEN: Head("token"), MEAN: Head("mean")}
 
 
 @dataclass(slots=True)

@@ -47,3 +47,4 @@ class LabelledSet:
     name: str  # the path as given, or a description of in-memory data
     task: TaskName
     records: list[Record]
+    scheme: str = "BIO"  # tag: how the file spelled its tags

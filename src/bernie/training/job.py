@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from bernie.backends import Backend
+from bernie.checkpoint.load import Checkpoint
 from bernie.data.batch import Sequence
+from bernie.training.report import Findings
 
 
 @dataclass(kw_only=True)
@@ -22,3 +24,7 @@ class Job:
     best_by: str | None = None
     # All that decides the result, as JSON values. A resumed run must match it.
     identity: dict[str, Any] = field(default_factory=dict)
+    # A last change to the trained model before it is saved.
+    finish: Callable[[Checkpoint], Checkpoint] = lambda checkpoint: checkpoint
+    # What the report shows beyond the curves, given the weights that were kept.
+    findings: Callable[[Backend], Findings | None] = lambda backend: None

@@ -1,0 +1,82 @@
+"""The PyTorch back end, for prediction and for validation during training."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from bernie.checkpoint.load import Checkpoint
+from bernie.data.batch import Batch, Floats, Ints, Sequence, pack, split_by_tokens
+from bernie.model.build import build
+from bernie.model.hardware import Hardware
+from bernie.model.losses import correct_sum, loss_count, loss_sum
+from bernie.model.network import Network
+from bernie.options import RunOptions
+
+
+class TorchBackend:
+    def __init__(self, network: Network, hardware: Hardware) -> None:
+        self.network = network
+        self.hardware = hardware
+
+    @classmethod
+    def for_prediction(cls, checkpoint: Checkpoint, options: RunOptions) -> "TorchBackend":
+        hardware = Hardware.choose(options)
+        network = build(checkpoint).eval().requires_grad_(False).to(hardware.device)
+        for module in network.blocks.modules():
+            if isinstance(module, torch.nn.Linear):
+                module.to(hardware.dtype)  # once, where autocast would do it on every call
+        return cls(network, hardware)
+
+    def run(self, sequences: list[Sequence], head: str) -> list[Floats]:
+        results = {}
+        for indices, batch, outputs in self._passes(sequences):
+            rows = outputs[head].float().cpu().numpy()
+            if self.network.declared[head].per_sequence:
+                parts = list(rows[:, None])
+            else:
+                parts = np.split(rows, np.cumsum(batch.reads[head].counts[:-1]))
+            results.update(zip(indices.tolist(), parts, strict=True))
+        return [results[i] for i in range(len(sequences))]
+
+    def measure(self, sequences: list[Sequence]) -> dict[str, dict[str, float]]:
+        heads = self.network.declared
+        sums: dict[str, Counter] = defaultdict(Counter)
+        for _, batch, outputs in self._passes(sequences):
+            for name, logits in outputs.items():
+                arguments = heads[name], batch.reads[name], logits
+                sums[name].update(loss=loss_sum(*arguments).item())
+                if heads[name].loss == "softmax":
+                    sums[name].update(accuracy=correct_sum(*arguments).item())
+        return {
+            name: {key: value / count for key, value in sums[name].items()}
+            for name, count in loss_counts(self.network, sequences).items()
+        }
+
+    def _passes(self, sequences: list[Sequence]) -> Iterator[tuple[Ints, Batch, dict[str, Tensor]]]:
+        for indices, batch in micro_batches(sequences, self.network, self.hardware):
+            with torch.inference_mode(), self.hardware.autocast():
+                outputs = self.network(batch)
+            yield indices, batch, outputs
+
+
+def micro_batches(
+    sequences: list[Sequence], network: Network, hardware: Hardware
+) -> Iterator[tuple[Ints, Batch]]:
+    """Packed batches that hold about the same bytes per layer, whatever the model's width."""
+    budget = hardware.batch_tokens * max(768, network.config.width) // network.config.width
+    for indices in split_by_tokens(sequences, budget):
+        batch = pack([sequences[i] for i in indices])
+        if len(batch.kept):
+            yield indices, batch
+
+
+def loss_counts(network: Network, sequences: list[Sequence]) -> dict[str, float]:
+    """The denominator of each head's mean loss. Idle heads are left out."""
+    counts: dict[str, float] = defaultdict(float)
+    for sequence in sequences:
+        for name, target in sequence.targets.items():
+            counts[name] += loss_count(network.declared[name], target)
+    return {name: count for name, count in counts.items() if count}

@@ -1,0 +1,87 @@
+"""Finding a model's files: in a folder, or on the Hugging Face Hub."""
+
+import json
+import os
+import re
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from bernie.checkpoint.presets import ALIASES
+from bernie.errors import BernieError
+
+SPEC_FILE = "bernie.json"
+# A save is complete once this folder exists; its files then move up one by one.
+STAGED = ".staged"
+CONFIG_FILES = ("config.json", "model_config.json", "ernie_config.json")
+WEIGHT_FILES = ("model.safetensors", "pytorch_model.bin", "model_state.pdparams")
+_SMALL_FILES = [
+    SPEC_FILE,
+    "*config.json",
+    "tokenizer.json",
+    "added_tokens.json",
+    "modules.json",
+    "vocab.txt",
+]
+
+
+class ModelFiles:
+    """The files of one model. From the Hub, weights are fetched only when they are asked for."""
+
+    def __init__(self, model: str | os.PathLike[str]) -> None:
+        self.name = os.fspath(model)
+        self.repo: str | None = None
+        self.folder = Path(model).expanduser()
+        if self.folder.is_file():
+            raise BernieError(
+                f"{self.name} is a file. Give the model's folder: {self.folder.parent}"
+            )
+        if self.name and self.folder.is_dir():
+            return
+        self.repo = ALIASES.get(self.name, self.name)
+        looks_local = not isinstance(model, str) or self.folder.parent.is_dir()
+        if not re.fullmatch(r"\w[\w.-]*/[\w.-]+", self.repo) or (
+            # Do not send the name of a mistyped local folder to the Hub.
+            looks_local and self.name not in ALIASES
+        ):
+            close = get_close_matches(self.name, ALIASES, n=1)
+            raise BernieError(
+                f"Unknown model {self.name!r}: there is no such folder or alias."
+                + (f" Did you mean {close[0]}?" if close else "")
+                + "\nGive a folder, an alias such as bert-base-chinese, or a Hub name as owner/name."
+            )
+        self.folder = self._download(_SMALL_FILES)
+
+    def find(self, *names: str) -> Path | None:
+        candidates = (
+            folder / name for name in names for folder in (self.folder / STAGED, self.folder)
+        )
+        return next((path for path in candidates if path.is_file()), None)
+
+    def require(self, *names: str) -> Path:
+        if path := self.find(*names):
+            return path
+        unfinished = (self.folder / "resume").is_dir()
+        raise BernieError(
+            f"{self.name} is not a complete model: it has no {' or '.join(names)}."
+            + ("\nIts training did not finish: repeat that command with --resume." * unfinished)
+        )
+
+    def json(self, *names: str) -> Any:
+        """The first of these files that exists, or an empty object."""
+        path = self.find(*names)
+        try:
+            return json.loads(path.read_bytes()) if path else {}
+        except ValueError as error:
+            raise BernieError(f"{path} is damaged: {error}.") from None
+
+    def weights(self) -> Path:
+        for name in WEIGHT_FILES:
+            if self.repo and not self.find(*WEIGHT_FILES):
+                self.folder = self._download([*_SMALL_FILES, name])
+        return self.require(*WEIGHT_FILES)
+
+    def _download(self, patterns: list[str]) -> Path:
+        from bernie.checkpoint.hub import download
+
+        return download(str(self.repo), patterns)

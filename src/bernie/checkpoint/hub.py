@@ -1,0 +1,29 @@
+"""Downloads from the Hugging Face Hub, through its cache."""
+
+from pathlib import Path
+
+import huggingface_hub as hub
+from huggingface_hub import constants, errors
+
+from bernie.errors import BernieError
+
+
+def download(repo: str, patterns: list[str]) -> Path:
+    """The folder that holds those of the repository's files that match."""
+    # The client would otherwise describe this machine in its requests.
+    was_disabled, constants.HF_HUB_DISABLE_TELEMETRY = constants.HF_HUB_DISABLE_TELEMETRY, True
+    try:
+        return Path(hub.snapshot_download(repo, allow_patterns=patterns))
+    except (
+        errors.HfHubHTTPError,
+        errors.LocalEntryNotFoundError,
+        errors.HFValidationError,
+    ) as error:
+        cause = str(error).strip().partition("\n")[0][:200]
+        raise BernieError(
+            f"Cannot load {repo!r}: it is not a folder, and the Hugging Face Hub did not serve it.\n"
+            f"({cause})\n"
+            "Check the name and the network; HF_ENDPOINT selects a mirror, HF_TOKEN a login."
+        ) from error
+    finally:
+        constants.HF_HUB_DISABLE_TELEMETRY = was_disabled

@@ -1,0 +1,45 @@
+"""The command line: options in, one API call, results out. Heavy imports wait for a command."""
+
+import io
+import os
+import sys
+
+from cyclopts import App, Parameter
+
+from bernie.cli import inference, pretraining, training
+from bernie.errors import BernieError, note
+
+app = App(
+    name="bernie",
+    help="BERT and ERNIE for Chinese and English: pre-train, fine-tune and predict.",
+    default_parameter=Parameter(negative=()),
+    result_action="return_value",
+)
+for order, command in enumerate(
+    [
+        pretraining.pretrain,
+        pretraining.inspect,
+        training.finetune,
+        inference.evaluate,
+        inference.predict,
+        inference.embed,
+        inference.fill_mask,
+    ]
+):
+    app.command(command, sort_key=order)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale
+    try:
+        app(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
+    except (BernieError, OSError) as error:
+        note(f"Error: {error}")
+        sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,137 @@
+"""The commands that use a model: `evaluate`, `predict`, `embed` and `fill-mask`."""
+
+import sys
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal
+
+from cyclopts import Parameter
+
+import bernie
+from bernie.cli.shared import READING, RUNNING, Reading, Running, Text
+from bernie.errors import BernieError
+
+Format = Literal["jsonl", "csv"]
+Unanswerable = Annotated[bool | None, Parameter(negative="--always-answer")]
+
+
+def evaluate(
+    model: str,
+    file: str,
+    /,
+    *,
+    json: bool = False,
+    unanswerable: Unanswerable = None,
+    reading: Reading = READING,
+    running: Running = RUNNING,
+) -> None:
+    """Score a model on a labelled file.
+
+    Parameters
+    ----------
+    model
+        A folder, an alias or a Hugging Face name.
+    file
+        The labelled file.
+    json
+        Print one JSON object.
+    unanswerable
+        Question answering: whether an empty answer is allowed. The default follows training.
+    """
+    predictor = bernie.load(model, **vars(running))
+    scores = predictor.evaluate(file, unanswerable=unanswerable, **vars(reading))
+    if json:
+        _write([scores])
+    else:
+        for name, value in scores.items():
+            print(f"{name:12} {value if isinstance(value, int) else format(value, '.4f')}")
+
+
+def predict(
+    model: str,
+    file: str | None = None,
+    /,
+    *,
+    text: Text = None,
+    pair: Text = None,
+    format: Format = "jsonl",
+    top_k: int = 1,
+    unanswerable: Unanswerable = None,
+    reading: Reading = READING,
+    running: Running = RUNNING,
+) -> None:
+    """Print one result for each record, in order.
+
+    Parameters
+    ----------
+    model
+        A folder, an alias or a Hugging Face name.
+    file
+        A table, JSONL, or one text a line. - reads standard input.
+    text
+        One text or question, in place of FILE.
+    pair
+        Its second text or context.
+    format
+        How to write the results.
+    top_k
+        Question answering: how many answers to list.
+    unanswerable
+        Question answering: whether an empty answer is allowed. The default follows training.
+    """
+    data = _input(file, text, pair)
+    predictor = bernie.load(model, **vars(running))
+    _write(predictor.stream(data, top_k=top_k, unanswerable=unanswerable, **vars(reading)), format)
+
+
+def embed(
+    model: str,
+    file: str | None = None,
+    /,
+    *,
+    text: Text = None,
+    reading: Reading = READING,
+    running: Running = RUNNING,
+) -> None:
+    """Print one vector for each text.
+
+    Parameters
+    ----------
+    model
+        A folder, an alias or a Hugging Face name.
+    file
+        A table, JSONL, or one text a line. - reads standard input.
+    text
+        One text, in place of FILE.
+    """
+    data = _input(file, text, None)
+    results = bernie.load(model, **vars(running)).stream_embeddings(data, **vars(reading))
+    _write(result | {"embedding": result["embedding"].tolist()} for result in results)
+
+
+def fill_mask(model: str, /, *, text: Text, top_k: int = 5, running: Running = RUNNING) -> None:
+    """Print the likeliest tokens for each mask in a text.
+
+    Parameters
+    ----------
+    model
+        A pre-trained model: a folder, an alias or a Hugging Face name.
+    text
+        A text with one or more `[MASK]`.
+    top_k
+        How many tokens to list for each.
+    """
+    _write([bernie.load(model, **vars(running)).fill_mask(text or "", top_k)])
+
+
+def _input(file: str | None, text: str | None, pair: str | None) -> Any:
+    if (file is None) == (text is None) or (text is None and pair is not None):
+        raise BernieError("Give either a FILE (- for standard input), or --text with any --pair.")
+    if text is None:
+        return file
+    return [text if pair is None else (text, pair)]
+
+
+def _write(results: Iterable[dict[str, Any]], format: Format = "jsonl") -> None:
+    from bernie.data.writers import write_csv, write_jsonl
+
+    (write_csv if format == "csv" else write_jsonl)(results, sys.stdout)

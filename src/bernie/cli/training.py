@@ -1,0 +1,41 @@
+"""The `finetune` command."""
+
+from typing import Literal
+
+import bernie
+from bernie.cli.shared import READING, RUNNING, TRAINING, Reading, Running, Training
+from bernie.options import TaskName
+
+
+def finetune(
+    train: str,
+    /,
+    *,
+    model: str,
+    out: str,
+    dev: str | None = None,
+    task: TaskName | None = None,
+    pooling: Literal["cls", "pair"] = "cls",
+    training: Training = TRAINING,
+    reading: Reading = READING,
+    running: Running = RUNNING,
+) -> None:
+    """Train a model on a labelled file.
+
+    Parameters
+    ----------
+    train
+        The labelled file.
+    model
+        A Hugging Face name, an alias such as bert-base-chinese, or a folder.
+    out
+        The folder for the model, its metrics and its report.
+    dev
+        The file that picks the best checkpoint. Without it, a tenth of TRAIN is held out.
+    task
+        Inferred where the file leaves no doubt.
+    pooling
+        Judge a pair by its first token, or by the mean of its second text's vectors.
+    """
+    options = vars(training) | vars(reading) | vars(running)
+    bernie.finetune(train, model=model, out=out, dev=dev, task=task, pooling=pooling, **options)

@@ -1,0 +1,145 @@
+"""Attention over packed sequences: the only place that knows where one ends and the next begins."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from bernie.data.batch import Ints
+from bernie.model.dropout import dropout
+
+# Scores that a bucket may waste on padding before a further bucket's fixed cost is the lesser.
+_SPARE_SCORES = {"cpu": 20_000, "cuda": 8_000_000}
+
+
+class Layout(Protocol):
+    def attend(self, query: Tensor, key: Tensor, value: Tensor, rate: float) -> Tensor:
+        """[queries, width] from [queries, width] and twice [keys, width], with dropout `rate`."""
+
+
+def layout(queries: Ints, keys: Ints, heads: int, device: torch.device) -> Layout:
+    """How to attend, given each sequence's number of queries and of keys."""
+    if (queries == queries[0]).all() and (keys == keys[0]).all():
+        return EqualLengths(len(keys), heads)
+    return Buckets(queries, keys, heads, device)
+
+
+def _attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None, rate: float) -> Tensor:
+    """On [sequences, heads, length, head width]. `bias` is added to the scores."""
+    if bias is not None:
+        bias = bias.to(query.dtype)
+    if not (rate and query.is_cpu):
+        return functional.scaled_dot_product_attention(query, key, value, bias, rate)
+    # torch has no fused CPU kernel with dropout, and its fallback draws masks slowly.
+    scores = (query * query.shape[-1] ** -0.5) @ key.mT
+    if bias is not None:
+        scores += bias
+    return dropout(scores.softmax(-1), rate, training=True) @ value
+
+
+@dataclass
+class EqualLengths:
+    """The packed tokens already form a rectangle."""
+
+    sequences: int
+    heads: int
+
+    def attend(self, query: Tensor, key: Tensor, value: Tensor, rate: float) -> Tensor:
+        shape = (self.sequences, -1, self.heads, query.shape[-1] // self.heads)
+        q, k, v = (x.view(shape).transpose(1, 2) for x in (query, key, value))
+        return _attend(q, k, v, None, rate).transpose(1, 2).reshape(query.shape)
+
+
+class Buckets:
+    """Sequences of about the same length form a rectangle, padded for this one operation."""
+
+    def __init__(self, queries: Ints, keys: Ints, heads: int, device: torch.device) -> None:
+        groups = _group(queries, keys, _SPARE_SCORES.get(device.type, 0) // heads)
+        self.keys = _Slots(keys, groups, heads, device)
+        self.queries = self.keys if queries is keys else _Slots(queries, groups, heads, device)
+        self.biases = [_padding_bias(keys[group], device) for group in groups]
+
+    def attend(self, query: Tensor, key: Tensor, value: Tensor, rate: float) -> Tensor:
+        parts = self.queries.spread(query), self.keys.spread(key), self.keys.spread(value)
+        results = [
+            _attend(q, k, v, bias, rate) for q, k, v, bias in zip(*parts, self.biases, strict=True)
+        ]
+        return self.queries.collect(results).view(query.shape)
+
+
+def _group(queries: Ints, keys: Ints, spare: int) -> list[list[int]]:
+    groups: list[list[int]] = []
+    most_queries = most_keys = real = 0
+    order = np.argsort(-keys, kind="stable")
+    for i, q, k in zip(order.tolist(), queries[order].tolist(), keys[order].tolist(), strict=True):
+        most_queries, real = max(most_queries, q), real + q * k
+        if groups and (len(groups[-1]) + 1) * most_queries * most_keys - real <= spare:
+            groups[-1].append(i)
+        else:
+            groups.append([i])
+            most_queries, most_keys, real = q, k, q * k
+    return groups
+
+
+def _padding_bias(lengths: Ints, device: torch.device) -> Tensor | None:
+    padding = np.arange(lengths.max()) >= lengths[:, None]
+    if not padding.any():
+        return None
+    bias = np.where(padding, np.float32("-inf"), np.float32(0))
+    return torch.from_numpy(bias[:, None, None]).to(device, non_blocking=True)
+
+
+class _Slots:
+    """Moves each head's slice of each token between the packed order and the buckets."""
+
+    def __init__(
+        self, lengths: Ints, groups: list[list[int]], heads: int, device: torch.device
+    ) -> None:
+        starts = np.cumsum(lengths) - lengths
+        self.heads = heads
+        self.shapes = []
+        parts = []
+        for group in groups:
+            steps = np.arange(max(1, lengths[group].max()))
+            rows = (starts[group, None, None] + steps) * heads + np.arange(heads)[:, None]
+            parts.append(np.where(steps < lengths[group, None, None], rows, -1).ravel())
+            self.shapes.append(rows.shape)
+        self.sizes = [len(part) for part in parts]
+        source = np.concatenate(parts)
+        filled = np.flatnonzero(source >= 0)
+        slot = np.empty_like(filled)
+        slot[source[filled]] = filled
+        self.source, self.slot, self.padding = (
+            torch.from_numpy(index).to(device, non_blocking=True)
+            for index in (source.clip(0), slot, np.flatnonzero(source < 0))
+        )
+
+    def spread(self, packed: Tensor) -> list[Tensor]:
+        rows = packed.view(len(packed) * self.heads, -1)
+        parts = _Gather.apply(rows, self.source, self.slot, None).split(self.sizes)
+        return [part.view(*shape, -1) for part, shape in zip(parts, self.shapes, strict=True)]
+
+    def collect(self, buckets: list[Tensor]) -> Tensor:
+        rows = torch.cat([bucket.flatten(0, 2) for bucket in buckets])
+        return _Gather.apply(rows, self.slot, self.source, self.padding)
+
+
+class _Gather(torch.autograd.Function):
+    """Reorders rows. Padding carries no gradient, so the backward pass is a gather as well."""
+
+    @staticmethod
+    def forward(
+        ctx: Any, rows: Tensor, index: Tensor, back: Tensor, unread: Tensor | None
+    ) -> Tensor:
+        ctx.back, ctx.unread = back, unread
+        return rows.index_select(0, index)
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None, None, None]:
+        grad = grad.index_select(0, ctx.back)
+        if ctx.unread is not None:
+            grad.index_fill_(0, ctx.unread, 0)
+        return grad, None, None, None

@@ -1,0 +1,73 @@
+"""Which device and number format to run in."""
+
+import ctypes
+import platform
+from dataclasses import dataclass
+
+import torch
+
+from bernie.errors import BernieError
+from bernie.options import RunOptions
+
+_DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
+
+
+@dataclass(frozen=True)
+class Hardware:
+    device: torch.device
+    precision: str
+
+    @classmethod
+    def choose(cls, options: RunOptions) -> "Hardware":
+        device = _device(options.device)
+        return cls(device, _fastest(device) if options.precision == "auto" else options.precision)
+
+    @property
+    def dtype(self) -> torch.dtype:
+        return _DTYPES[self.precision]
+
+    @property
+    def batch_tokens(self) -> int:
+        """Tokens in one pass: enough for full speed. More would only take memory."""
+        if self.device.type == "cpu":
+            return 2048 if self.precision != "fp32" else 1280
+        memory = torch.cuda.get_device_properties(self.device).total_memory
+        return int(min(32768, max(2048, memory // 2**21)))
+
+    def autocast(self) -> torch.autocast:
+        half = self.precision != "fp32"
+        return torch.autocast(self.device.type, self.dtype if half else None, enabled=half)
+
+    def __str__(self) -> str:
+        return f"{self.device} in {self.precision}"
+
+
+def _device(name: str) -> torch.device:
+    if name == "auto":
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    gpus = [f"cuda:{i}" for i in range(torch.cuda.device_count())]
+    available = ["cpu", "cuda", *gpus] if gpus else ["cpu"]
+    if name not in available:
+        raise BernieError(
+            f"--device {name} is not on this machine. It has: {', '.join(available)}."
+        )
+    return torch.device(name)
+
+
+def _fastest(device: torch.device) -> str:
+    if device.type == "cuda":
+        return "bf16" if torch.cuda.get_device_capability(device)[0] >= 8 else "fp16"
+    # Without these instructions bf16 is emulated, many times slower than fp32.
+    cpu = torch.cpu.get_capabilities()
+    native = cpu.get("avx512_bf16") or cpu.get("amx_bf16")
+    # The second check fails where oneDNN is held to an older instruction set.
+    return "bf16" if native and torch.ops.mkldnn._is_mkldnn_bf16_supported() else "fp32"
+
+
+def keep_freed_pages() -> None:
+    """Stop glibc from returning large tensors to the kernel, only to fault them in again."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_max = -1, -4
+        libc = ctypes.CDLL(None)
+        libc.mallopt(mmap_max, 0)
+        libc.mallopt(trim_threshold, 2**31 - 1)

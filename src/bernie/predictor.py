@@ -1,0 +1,162 @@
+"""A loaded model, and the one path from records to results: encode, pack, run, decode."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from bernie.backends import Backend
+from bernie.checkpoint.config import ModelSpec
+from bernie.data.batch import MLM, TASK, Floats
+from bernie.data.readers import read_inputs, read_labelled
+from bernie.data.records import Record
+from bernie.data.tokenizer import Tokenizer
+from bernie.errors import BernieError
+from bernie.options import ReadOptions, RunOptions, require_positive
+from bernie.tasks import TASKS
+from bernie.tasks.base import Result, Task
+from bernie.tasks.embed import embed
+from bernie.tasks.fill_mask import fill_mask
+from bernie.tasks.qa import Answering
+
+# Records are sorted by length within a chunk, and a chunk is all that is held in memory.
+CHUNK_CHARS = 200_000
+CHUNK_RECORDS = 4096
+
+
+def load(model: str | os.PathLike[str], **options: Any) -> "Predictor":
+    """Open a Hub name, an alias or a folder. Options: device, precision, max_length."""
+    from bernie.backends.torch import TorchBackend
+    from bernie.checkpoint.load import load_checkpoint
+
+    run = RunOptions(**options)
+    checkpoint = load_checkpoint(model)
+    window = checkpoint.spec.window(run.max_length)
+    backend = TorchBackend.for_prediction(checkpoint, run)
+    return Predictor(checkpoint.name, checkpoint.spec, checkpoint.tokenizer, backend, window)
+
+
+class Predictor:
+    """What `load`, `finetune` and `pretrain` return.
+
+    `data` is a list of texts, (text, pair) tuples or dicts, a DataFrame, a `datasets.Dataset`,
+    or a file. Keyword options are `encoding` and the column choices, such as `text_column`.
+    """
+
+    def __init__(
+        self, name: str, spec: ModelSpec, tokenizer: Tokenizer, backend: Backend, window: int
+    ) -> None:
+        self.name = name
+        self.spec = spec
+        self.tokenizer = tokenizer
+        self.backend = backend
+        self.window = window
+
+    def __repr__(self) -> str:
+        return f"<bernie model {self.name!r}, task {self.spec.task and self.spec.task.name}>"
+
+    @cached_property
+    def task(self) -> Task:
+        if self.spec.task is None:
+            raise BernieError(
+                f"{self.name} has not been fine-tuned, so it has nothing to predict.\n"
+                f"Train it first: bernie finetune TRAIN --model {self.name} --out DIR"
+            )
+        return TASKS[self.spec.task.name](self.spec.task, self.tokenizer, self.window)
+
+    def predict(self, data: Any, **options: Any) -> list[Result]:
+        """One result for each record, in order. The options are those of `stream`."""
+        return list(self.stream(data, **options))
+
+    def stream(
+        self, data: Any, *, top_k: int = 1, unanswerable: bool | None = None, **options: Any
+    ) -> Iterator[Result]:
+        """Like `predict`, in flat memory. `top_k` and `unanswerable` apply to question answering."""
+        task = self._task_with(top_k, unanswerable)
+        records = read_inputs(
+            _listed(data), ReadOptions(**options), task.spec.name, pair=task.spec.pair
+        )
+        return predict_records(task, self.backend, records)
+
+    def evaluate(
+        self, data: Any, *, unanswerable: bool | None = None, **options: Any
+    ) -> dict[str, float]:
+        """`examples`, and the task's metrics as fractions."""
+        task = self._task_with(1, unanswerable)
+        labelled = read_labelled(data, ReadOptions(**options), task.spec.name, pair=task.spec.pair)
+        task.check(labelled)
+        results = list(predict_records(task, self.backend, labelled.records))
+        return {"examples": len(results)} | task.score(labelled.records, results)
+
+    def embed(self, data: Any, **options: Any) -> Floats:
+        """[records, width]. A sentence-transformers model's pooling and normalisation are kept."""
+        vectors = [result["embedding"] for result in self.stream_embeddings(data, **options)]
+        return np.array(vectors, dtype=np.float32).reshape(-1, self.spec.encoder.width)
+
+    def stream_embeddings(self, data: Any, **options: Any) -> Iterator[Result]:
+        how = self.spec.embedding
+        if how.unsupported:
+            raise BernieError(f"{self.name} embeds with {how.unsupported}, which Bernie lacks.")
+        for chunk in _chunks(read_inputs(_listed(data), ReadOptions(**options), None)):
+            vectors = embed(chunk, self.backend, self.tokenizer, self.window, how.pooling)
+            if how.normalize:
+                vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
+            for record, vector in zip(chunk, vectors, strict=True):
+                yield _with_id(record, {"embedding": vector})
+
+    def fill_mask(self, text: str, top_k: int = 5) -> Result:
+        """`text` with each `[MASK]` filled in, and under `masks` the candidates for each."""
+        require_positive(top_k=top_k)
+        if MLM not in self.spec.heads:
+            raise BernieError(
+                f"{self.name} has no masked-LM head, so it cannot fill a mask.\n"
+                "Use a pre-trained model, such as bert-base-chinese or one from `bernie pretrain`."
+            )
+        (record,) = read_inputs([text], ReadOptions(), None)
+        return fill_mask(record.text, self.backend, self.tokenizer, self.window, top_k)
+
+    def _task_with(self, top_k: int, unanswerable: bool | None) -> Task:
+        require_positive(top_k=top_k)
+        if top_k == 1 and unanswerable is None:
+            return self.task
+        spec = self.task.spec
+        if spec.name != "qa":
+            raise BernieError("--top-k and --unanswerable apply only to question answering.")
+        if unanswerable is not None:
+            spec = replace(spec, unanswerable=unanswerable)
+        task = Answering(spec, self.tokenizer, self.window)
+        task.top_k = top_k
+        return task
+
+
+def predict_records(task: Task, backend: Backend, records: Iterable[Record]) -> Iterator[Result]:
+    for chunk in _chunks(records):
+        encoded = task.encode(chunk)
+        outputs = iter(backend.run([s for item in encoded for s in item.sequences], TASK))
+        for record, item in zip(chunk, encoded, strict=True):
+            own = [next(outputs) for _ in item.sequences]
+            yield _with_id(record, task.decode(record, item, own))
+
+
+def _with_id(record: Record, result: Result) -> Result:
+    return result if record.id is None else {"id": record.id} | result
+
+
+def _listed(data: Any) -> Any:
+    """A lone record would otherwise be read as its keys."""
+    return [data] if isinstance(data, dict) else data
+
+
+def _chunks(records: Iterable[Record]) -> Iterator[list[Record]]:
+    chunk, chars = [], 0
+    for record in records:
+        chunk.append(record)
+        chars += len(record.text) + len(record.pair or "")
+        if chars >= CHUNK_CHARS or len(chunk) == CHUNK_RECORDS:
+            yield chunk
+            chunk, chars = [], 0
+    if chunk:
+        yield chunk

@@ -1,0 +1,103 @@
+"""What every fine-tuning task provides: a head, and the way from records to results and scores."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Literal
+
+from bernie.data.batch import Floats, Head, Sequence
+from bernie.data.records import LabelledSet, Record
+from bernie.data.tokenizer import Tokenizer, Tokens
+from bernie.errors import BernieError
+from bernie.options import TaskName
+from bernie.tasks.review import Review
+
+Result = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class TaskSpec:
+    """What a fine-tuned model remembers of its task. Each task uses the fields named for it."""
+
+    name: TaskName
+    labels: tuple[str, ...] = ()  # in the order of the head's outputs
+    pair: bool | None = None  # whether it takes two texts; None when a foreign model does not say
+    pooling: Literal["cls", "pair"] = "cls"  # classify, rank, multilabel, regress
+    center: float = 0.0  # regress: value = center + spread * output
+    spread: float = 1.0
+    strict: bool = False  # tag: trained on BIO, so an I- tag can only continue an entity
+    scheme: str = "BIO"  # tag: how to spell `tags`
+    unanswerable: bool = False  # qa: may answer with nothing
+    max_answer: int = 30  # qa: tokens
+
+
+@dataclass(slots=True)
+class Encoded:
+    """A record as the model sees it: one sequence for each of its windows."""
+
+    sequences: list[Sequence]
+    tokens: Tokens | None = None  # of the text that results point into
+    parts: list[int] = field(default_factory=list)  # how many sequences each candidate has
+
+
+class Task(ABC):
+    metric: ClassVar[str]  # picks the best checkpoint
+    base_lr: ClassVar[float] = 3e-5  # for a BERT-base
+
+    def __init__(self, spec: TaskSpec, tokenizer: Tokenizer, window: int) -> None:
+        self.spec = spec
+        self.tokenizer = tokenizer
+        self.window = window
+        self.numbers = {label: i for i, label in enumerate(spec.labels)}
+
+    @classmethod
+    @abstractmethod
+    def describe(cls, data: LabelledSet) -> TaskSpec:
+        """The spec of a model for this training data. Refuses data that can teach nothing."""
+
+    @classmethod
+    @abstractmethod
+    def head(cls, spec: TaskSpec) -> Head: ...
+
+    @abstractmethod
+    def encode(self, records: list[Record], labelled: bool = False) -> list[Encoded]: ...
+
+    @abstractmethod
+    def decode(self, record: Record, encoded: Encoded, outputs: list[Floats]) -> Result:
+        """`outputs` has the head's rows for each of the record's sequences."""
+
+    @abstractmethod
+    def gold(self, record: Record) -> Any:
+        """The record's gold, in a form that can be compared and hashed."""
+
+    @abstractmethod
+    def score(self, records: list[Record], results: list[Result]) -> dict[str, float]: ...
+
+    @abstractmethod
+    def review(self, records: list[Record], results: list[Result]) -> Review:
+        """Where the model fails, for the report."""
+
+    def gold_labels(self, record: Record) -> list[str]:
+        """The labels that a model must know to get this record right."""
+        return []
+
+    def known_labels(self) -> list[str]:
+        return list(self.spec.labels)
+
+    def split_key(self, record: Record) -> Any:
+        """Records with the same key stay on one side of a held-out split."""
+        return record.text, record.pair
+
+    def initial_bias(self, records: list[Record]) -> Floats | None:
+        """Where a new head's bias should start, if not at zero."""
+        return None
+
+    def check(self, data: LabelledSet) -> None:
+        """Refuse a labelled set that this model cannot be scored on."""
+        known = set(self.known_labels())
+        for record in data.records:
+            if unknown := [label for label in self.gold_labels(record) if label not in known]:
+                listed = ", ".join(self.known_labels()[:12]) + ", ..." * (len(known) > 12)
+                raise BernieError(
+                    f"{record.where}: the label {unknown[0]!r} never occurs in the model's "
+                    f"training data, whose labels are: {listed}.\nCorrect or remove that row."
+                )

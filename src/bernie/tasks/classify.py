@@ -1,0 +1,78 @@
+"""One label for a text or a pair."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bernie.data.batch import Floats, Head
+from bernie.data.records import LabelledSet, Record
+from bernie.errors import BernieError
+from bernie.tasks.base import Result, TaskSpec
+from bernie.tasks.metrics import Tally
+from bernie.tasks.review import Mistake, Review
+from bernie.tasks.whole_text import WholeText, has_pairs, pooled_head
+
+_POSITIVE = ("1", "true", "yes")
+
+
+class Classify(WholeText):
+    metric = "accuracy"
+
+    @classmethod
+    def describe(cls, data: LabelledSet) -> TaskSpec:
+        labels = {str(record.label) for record in data.records}
+        if len(labels) < 2:
+            raise BernieError(
+                f"{data.name} has only one class, {labels.pop()!r}, and training needs two or more.\n"
+                "Add rows of another class, or name the right column with --label-column."
+            )
+        if len(labels) == len(data.records) > 20:
+            raise BernieError(
+                f"{data.name}: no two rows share a label, so these are not classes.\n"
+                "Name the right column with --label-column, or give --task regress for numbers."
+            )
+        # Whole numbers sort by value, so that class "10" is output 10.
+        ordered = sorted(labels, key=lambda label: (len(label) if label.isdecimal() else 99, label))
+        return TaskSpec(data.task, tuple(ordered), has_pairs(data))
+
+    @classmethod
+    def head(cls, spec: TaskSpec) -> Head:
+        return pooled_head(spec, len(spec.labels), "softmax")
+
+    def target(self, record: Record) -> NDArray:
+        return np.array([self.numbers[str(record.label)]])
+
+    def result(self, logits: Floats) -> Result:
+        odds = np.exp(logits - logits.max(), dtype=np.float64)
+        scores = dict(zip(self.spec.labels, (odds / odds.sum()).tolist(), strict=True))
+        label = self.spec.labels[odds.argmax()]
+        return {"label": label, "score": scores[label], "scores": scores}
+
+    def gold(self, record: Record) -> Any:
+        return record.label
+
+    def gold_labels(self, record: Record) -> list[str]:
+        return [str(record.label)]
+
+    def score(self, records: list[Record], results: list[Result]) -> dict[str, float]:
+        """`f1` is that of the positive class where labels are 0/1, true/false or yes/no."""
+        tally = _tally(records, results)
+        f1 = macro_f1 = tally.macro_f1()
+        positive = [label for label in self.spec.labels if label.lower() in _POSITIVE]
+        if len(self.spec.labels) == 2 and positive and "2" not in self.spec.labels:
+            f1 = tally.per_label().get(positive[0], {"f1": 0.0})["f1"]
+        return {"accuracy": tally.micro()["recall"], "f1": f1, "macro_f1": macro_f1}
+
+    def review(self, records: list[Record], results: list[Result]) -> Review:
+        tally = _tally(records, results)
+        mistakes = [
+            Mistake(result["score"], r.where, r.text, r.pair, str(r.label), result["label"])
+            for r, result in zip(records, results, strict=True)
+            if r.label != result["label"]
+        ]
+        return Review(mistakes, tally.per_label(), tally.confusion)
+
+
+def _tally(records: list[Record], results: list[Result]) -> Tally:
+    return Tally((r.label, result["label"]) for r, result in zip(records, results, strict=True))

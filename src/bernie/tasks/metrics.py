@@ -1,0 +1,54 @@
+"""Arithmetic that several tasks share."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+
+from bernie.data.batch import Floats
+
+# A gold label and what was predicted in its place. None on either side means nothing.
+Outcome = tuple[str | None, str | None]
+
+
+def log_softmax(logits: Floats, axis: int = -1) -> Floats:
+    shifted = logits - logits.max(axis, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(axis, keepdims=True))
+
+
+def precision_recall(hits: int, predicted: int, gold: int) -> dict[str, float]:
+    return {
+        "precision": hits / predicted if predicted else 0.0,
+        "recall": hits / gold if gold else 0.0,
+        "f1": 2 * hits / (predicted + gold) if hits else 0.0,
+    }
+
+
+class Tally:
+    """Hits and misses by label."""
+
+    def __init__(self, outcomes: Iterable[Outcome]) -> None:
+        self.confusion = Counter(outcomes)
+        self.hits: Counter[str] = Counter()
+        self.gold: Counter[str] = Counter()
+        self.predicted: Counter[str] = Counter()
+        for (gold, predicted), count in self.confusion.items():
+            if gold is not None:
+                self.gold[gold] += count
+                self.hits[gold] += count * (gold == predicted)
+            if predicted is not None:
+                self.predicted[predicted] += count
+
+    def micro(self) -> dict[str, float]:
+        return precision_recall(self.hits.total(), self.predicted.total(), self.gold.total())
+
+    def per_label(self) -> dict[str, dict[str, float]]:
+        return {
+            label: precision_recall(self.hits[label], self.predicted[label], self.gold[label])
+            | {"support": self.gold[label]}
+            for label in sorted(self.gold.keys() | self.predicted.keys())
+        }
+
+    def macro_f1(self) -> float:
+        scores = [label["f1"] for label in self.per_label().values()]
+        return sum(scores) / len(scores) if scores else 0.0

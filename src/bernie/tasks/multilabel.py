@@ -1,0 +1,79 @@
+"""Any number of labels for a text or a pair, each with its own sigmoid."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bernie.data.batch import Floats, Head
+from bernie.data.records import LabelledSet, Record
+from bernie.errors import BernieError
+from bernie.tasks.base import Result, TaskSpec
+from bernie.tasks.metrics import Tally
+from bernie.tasks.review import Mistake, Review
+from bernie.tasks.whole_text import WholeText, has_pairs, pooled_head
+
+
+class MultiLabel(WholeText):
+    metric = "f1"
+    base_lr = 5e-5
+
+    @classmethod
+    def describe(cls, data: LabelledSet) -> TaskSpec:
+        sets = {frozenset(record.labels or ()) for record in data.records}
+        if len(sets) < 2:
+            raise BernieError(
+                f"Every row of {data.name} has the same labels, so there is nothing to learn.\n"
+                "Name the right column with --label-column."
+            )
+        return TaskSpec("multilabel", tuple(sorted(frozenset().union(*sets))), has_pairs(data))
+
+    @classmethod
+    def head(cls, spec: TaskSpec) -> Head:
+        return pooled_head(spec, len(spec.labels), "sigmoid")
+
+    def initial_bias(self, records: list[Record]) -> Floats:
+        """Each label's prior. From zero, a short run is spent on learning that most are rare."""
+        counts = sum((self.target(record)[0] for record in records), np.float32(0.5))
+        return np.log(counts / (len(records) + 1 - counts))
+
+    def target(self, record: Record) -> NDArray:
+        row = np.zeros((1, len(self.spec.labels)), dtype=bool)
+        row[0, [self.numbers[label] for label in self.gold_labels(record)]] = True
+        return row
+
+    def result(self, logits: Floats) -> Result:
+        sigmoid = np.exp(-np.logaddexp(0, -logits, dtype=np.float64))
+        scores = dict(zip(self.spec.labels, sigmoid.tolist(), strict=True))
+        chosen = [self.spec.labels[i] for i in np.flatnonzero(logits > 0)]
+        return {"labels": sorted(chosen, key=lambda label: -scores[label]), "scores": scores}
+
+    def gold(self, record: Record) -> Any:
+        return frozenset(self.gold_labels(record))
+
+    def gold_labels(self, record: Record) -> list[str]:
+        return record.labels or []
+
+    def score(self, records: list[Record], results: list[Result]) -> dict[str, float]:
+        """`f1` is the micro average. `accuracy` counts rows whose whole set is right."""
+        tally = self._tally(records, results)
+        right = [self.gold(r) == set(p["labels"]) for r, p in zip(records, results, strict=True)]
+        return tally.micro() | {"macro_f1": tally.macro_f1(), "accuracy": sum(right) / len(right)}
+
+    def review(self, records: list[Record], results: list[Result]) -> Review:
+        mistakes = []
+        for record, result in zip(records, results, strict=True):
+            gold, scores = self.gold(record), result["scores"]
+            if wrong := gold ^ set(result["labels"]):
+                confidence = max(abs((label in gold) - scores[label]) for label in wrong)
+                shown = ", ".join(sorted(gold)), ", ".join(sorted(result["labels"]))
+                mistakes.append(Mistake(confidence, record.where, record.text, record.pair, *shown))
+        return Review(mistakes, self._tally(records, results).per_label())
+
+    def _tally(self, records: list[Record], results: list[Result]) -> Tally:
+        sets = ((self.gold(r), set(p["labels"])) for r, p in zip(records, results, strict=True))
+        return Tally(
+            (label if label in gold else None, label if label in predicted else None)
+            for gold, predicted in sets
+            for label in gold | predicted
+        )

@@ -1,0 +1,113 @@
+"""Ranks a question's candidates: a pair classifier over ordered grades, scored per question."""
+
+from collections import defaultdict
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from bernie.data.batch import Floats
+from bernie.data.records import LabelledSet, Record
+from bernie.data.sentences import split_sentences
+from bernie.errors import BernieError
+from bernie.tasks.base import Encoded, Result, TaskSpec
+from bernie.tasks.classify import Classify
+
+_GRADE_WORDS = {"false": 0, "no": 0, "irrelevant": 0, "true": 1, "yes": 1, "relevant": 1}
+
+
+class Rank(Classify):
+    """Labels stand in order of grade. Relevance is the expected grade, scaled to 0..1."""
+
+    metric = "map"
+
+    @classmethod
+    def describe(cls, data: LabelledSet) -> TaskSpec:
+        _require_candidates(data)
+        grades = {str(record.label): _grade(record) for record in data.records}
+        spec = super().describe(data)
+        return replace(spec, labels=tuple(sorted(spec.labels, key=grades.__getitem__)))
+
+    def check(self, data: LabelledSet) -> None:
+        super().check(data)
+        _require_candidates(data)
+
+    def split_key(self, record: Record) -> Any:
+        return record.group
+
+    def encode(self, records: list[Record], labelled: bool = False) -> list[Encoded]:
+        candidates = [_candidates(record) for record in records]
+        flat = iter(super().encode([pair for pairs in candidates for pair in pairs], labelled))
+        encoded = []
+        for pairs in candidates:
+            parts = [next(flat).sequences for _ in pairs]
+            windows = [window for part in parts for window in part]
+            encoded.append(Encoded(windows, parts=[len(part) for part in parts]))
+        return encoded
+
+    def decode(self, record: Record, encoded: Encoded, outputs: list[Floats]) -> Result:
+        if not record.passage:
+            return super().decode(record, encoded, outputs)
+        context, sentences, first = record.pair or "", [], 0
+        for (start, end), count in zip(split_sentences(context), encoded.parts, strict=True):
+            own = slice(first, first + count)
+            score = super().decode(record, Encoded(encoded.sequences[own]), outputs[own])[
+                "relevance"
+            ]
+            sentences.append(
+                {"text": context[start:end], "start": start, "end": end, "score": score}
+            )
+            first += count
+        return {"sentences": sorted(sentences, key=lambda sentence: -sentence["score"])}
+
+    def result(self, logits: Floats) -> Result:
+        result = super().result(logits)
+        expected = sum(grade * score for grade, score in enumerate(result["scores"].values()))
+        return result | {"relevance": expected / (len(self.spec.labels) - 1)}
+
+    def score(self, records: list[Record], results: list[Result]) -> dict[str, float]:
+        """Means over the questions that have a candidate above the lowest grade."""
+        groups = defaultdict(list)
+        for record, result in zip(records, results, strict=True):
+            groups[record.group].append((-result["relevance"], self.numbers[str(record.label)]))
+        # A tie puts the lower grade first, so that the file's order earns nothing.
+        rankings = [np.array([grade for _, grade in sorted(group)]) for group in groups.values()]
+        scored = [_ranking_scores(grades) for grades in rankings if grades.any()]
+        mrr, mean_precision, ndcg = np.mean(scored, axis=0).tolist() if scored else (0.0, 0.0, 0.0)
+        scores = {"mrr": mrr, "map": mean_precision, "questions": len(scored)}
+        if len(self.spec.labels) > 2:
+            scores["ndcg"] = ndcg
+        return scores | super().score(records, results)
+
+
+def _ranking_scores(grades: Floats) -> tuple[float, float, float]:
+    ranks = np.flatnonzero(grades) + 1
+    discounts = 1 / np.log2(np.arange(len(grades)) + 2)
+    ndcg = grades @ discounts / (np.sort(grades)[::-1] @ discounts)
+    return 1 / ranks[0], float(np.mean(np.arange(1, len(ranks) + 1) / ranks)), float(ndcg)
+
+
+def _candidates(record: Record) -> list[Record]:
+    if not record.passage:
+        return [record]
+    context = record.pair or ""
+    return [Record(record.text, context[start:end]) for start, end in split_sentences(context)]
+
+
+def _grade(record: Record) -> float:
+    label = str(record.label)
+    try:
+        return float(_GRADE_WORDS.get(label.lower(), label))
+    except ValueError:
+        raise BernieError(
+            f"{record.where}: ranking needs ordered grades, and {label!r} is not one.\n"
+            "Use numbers, the highest for the most relevant, or give --task classify."
+        ) from None
+
+
+def _require_candidates(data: LabelledSet) -> None:
+    if len({record.group for record in data.records}) == len(data.records):
+        raise BernieError(
+            f"{data.name}: every group has one row, so there is nothing to rank.\n"
+            "Name the question's column with --group-column, or give --task classify."
+        )

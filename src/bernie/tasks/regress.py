@@ -1,0 +1,63 @@
+"""A number for a text or a pair. Targets are standardised, so any scale trains alike."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bernie.data.batch import Floats, Head
+from bernie.data.records import LabelledSet, Record
+from bernie.errors import BernieError
+from bernie.tasks.base import Result, TaskSpec
+from bernie.tasks.review import Mistake, Review
+from bernie.tasks.whole_text import WholeText, has_pairs, pooled_head
+
+
+class Regress(WholeText):
+    metric = "spearman"
+
+    @classmethod
+    def describe(cls, data: LabelledSet) -> TaskSpec:
+        values = np.array([record.value for record in data.records], dtype=np.float64)
+        if values.min() == values.max():
+            raise BernieError(
+                f"Every row of {data.name} has the value {values[0]:g}, so there is nothing to "
+                "learn.\nName the right column with --label-column."
+            )
+        center, spread = float(values.mean()), float(values.std())
+        return TaskSpec("regress", pair=has_pairs(data), center=center, spread=spread)
+
+    @classmethod
+    def head(cls, spec: TaskSpec) -> Head:
+        return pooled_head(spec, 1, "squared")
+
+    def target(self, record: Record) -> NDArray:
+        return np.array([[(self.gold(record) - self.spec.center) / self.spec.spread]], np.float32)
+
+    def result(self, logits: Floats) -> Result:
+        return {"value": self.spec.center + self.spec.spread * float(logits[0])}
+
+    def gold(self, record: Record) -> Any:
+        return record.value
+
+    def score(self, records: list[Record], results: list[Result]) -> dict[str, float]:
+        from scipy import stats  # slow to import
+
+        gold = np.array([record.value for record in records], dtype=np.float64)
+        predicted = np.array([result["value"] for result in results])
+        varies = np.ptp(gold) > 0 and np.ptp(predicted) > 0  # else correlation is undefined
+        return {
+            "spearman": float(stats.spearmanr(gold, predicted).statistic) if varies else 0.0,
+            "pearson": float(np.corrcoef(gold, predicted)[0, 1]) if varies else 0.0,
+            "rmse": float(np.sqrt(np.mean((gold - predicted) ** 2))),
+            "mae": float(np.mean(np.abs(gold - predicted))),
+        }
+
+    def review(self, records: list[Record], results: list[Result]) -> Review:
+        values = ((r, r.value, result["value"]) for r, result in zip(records, results, strict=True))
+        return Review(
+            [
+                Mistake(abs(gold - value), r.where, r.text, r.pair, f"{gold:g}", f"{value:.4g}")
+                for r, gold, value in values
+            ]
+        )

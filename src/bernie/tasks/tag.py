@@ -1,0 +1,160 @@
+"""Entities in a text. The model tags the first piece of each word, and results are character spans."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from bernie.data.batch import TASK, Floats, Head, Ints, Target
+from bernie.data.records import LabelledSet, Record, Span
+from bernie.data.tokenizer import Tokens
+from bernie.errors import BernieError, note
+from bernie.tasks.base import Encoded, Result, Task, TaskSpec
+from bernie.tasks.metrics import Outcome, Tally, log_softmax
+from bernie.tasks.review import Mistake, Review
+from bernie.tasks.tag_paths import best_bio_path, chunks, spell, split_tag
+from bernie.tasks.windows import central_windows
+
+
+class Tagging(Task):
+    metric = "f1"
+    base_lr = 5e-5
+
+    @classmethod
+    def describe(cls, data: LabelledSet) -> TaskSpec:
+        types = sorted({span.type for record in data.records for span in record.spans or ()})
+        if not types:
+            raise BernieError(f"{data.name} marks no entities, so there is nothing to learn.")
+        labels = ("O", *(f"{prefix}-{type}" for type in types for prefix in "BI"))
+        return TaskSpec("tag", labels, pair=False, strict=True, scheme=data.scheme)
+
+    @classmethod
+    def head(cls, spec: TaskSpec) -> Head:
+        return Head("token", len(spec.labels))
+
+    def encode(self, records: list[Record], labelled: bool = False) -> list[Encoded]:
+        encoded = []
+        faults: dict[str, list[str]] = {}
+        texts = self.tokenizer.encode([record.text for record in records])
+        for record, tokens in zip(records, texts, strict=True):
+            # Training tags every word that the tokenizer sees, as raw text will need.
+            firsts = self._firsts(tokens, None if labelled else record.words)
+            words = _words(tokens, firsts)
+            labels = self._labels(record, words, faults) if labelled else None
+            sequences = []
+            for start, end, own in central_windows(len(tokens), self.window - 2, firsts):
+                sequence = self.tokenizer.join([tokens.ids[start:end]])
+                sequence.targets[TASK] = Target(
+                    firsts[own] + (1 - start), None if labels is None else labels[own]
+                )
+                sequences.append(sequence)
+            encoded.append(Encoded(sequences, words))
+        for fault, places in faults.items():
+            note(f"{len(places)} gold spans {fault} (first: {places[0]}). Scores still count them.")
+        return encoded
+
+    def _firsts(self, tokens: Tokens, given: list[tuple[int, int]] | None) -> Ints:
+        """The token that each word starts with. The user's own tokens are never split."""
+        firsts = np.flatnonzero(~self.tokenizer.continues[tokens.ids])
+        if given:
+            owners = np.searchsorted([start for start, _ in given], tokens.starts[firsts], "right")
+            firsts = firsts[np.diff(owners, prepend=-1) > 0]
+        return firsts
+
+    def _labels(self, record: Record, words: Tokens, faults: dict[str, list[str]]) -> Ints:
+        labels = np.zeros(len(words), dtype=np.int64)
+        for span in sorted(set(record.spans or ()), key=lambda s: (s.start - s.end, s)):
+            first = np.searchsorted(words.ends, span.start, "right")
+            end = np.searchsorted(words.starts, span.end)
+            fault = None
+            if first >= end:
+                fault = "hold no token and are not trained on"
+            elif labels[first:end].any():
+                fault = "overlap a longer one and are not trained on"
+            else:
+                labels[first:end] = self.numbers[f"I-{span.type}"]
+                labels[first] = self.numbers[f"B-{span.type}"]
+                if words.starts[first] < span.start or words.ends[end - 1] > span.end:
+                    fault = "start or end inside a token and are trained as the whole word"
+            if fault:
+                faults.setdefault(fault, []).append(record.where)
+        return labels
+
+    @cached_property
+    def _tags(self) -> list[tuple[str, str]]:
+        return [split_tag(label) for label in self.spec.labels]
+
+    def decode(self, record: Record, encoded: Encoded, outputs: list[Floats]) -> Result:
+        words, entities = encoded.tokens, []
+        if words is not None and outputs:
+            # Each word was read in one window, so an entity can run on across windows.
+            scores = log_softmax(np.concatenate(outputs))
+            path = best_bio_path(scores) if self.spec.strict else scores.argmax(1)
+            sureness = np.exp(scores[np.arange(len(path)), path]).tolist()
+            for type, first, last in chunks([self._tags[i] for i in path.tolist()]):
+                start, end = int(words.starts[first]), int(words.ends[last - 1])
+                score = sum(sureness[first:last]) / (last - first)
+                place = {"text": record.text[start:end], "start": start, "end": end}
+                entities.append({"type": type, **place, "score": score})
+        result: Result = {"entities": entities}
+        if record.words is not None:
+            result["tags"] = spell(_predicted(result), record.words, self.spec.scheme)
+        return result
+
+    def gold(self, record: Record) -> Any:
+        return frozenset(record.spans or ())
+
+    def gold_labels(self, record: Record) -> list[str]:
+        return [span.type for span in record.spans or ()]
+
+    def known_labels(self) -> list[str]:
+        return list(dict.fromkeys(type for _, type in self._tags if type))
+
+    def score(self, records: list[Record], results: list[Result]) -> dict[str, float]:
+        """An entity counts when its type and both ends are right."""
+        return self._tally(records, results).micro()
+
+    def review(self, records: list[Record], results: list[Result]) -> Review:
+        mistakes = []
+        for record, result in zip(records, results, strict=True):
+            gold, predicted = self.gold(record), _predicted(result)
+            if gold != set(predicted):
+                scored = zip(predicted, result["entities"], strict=True)
+                confidence = max((e["score"] for span, e in scored if span not in gold), default=0)
+                missed, extra = sorted(gold - set(predicted)), sorted(set(predicted) - gold)
+                summaries = _summary(missed), _summary(extra)
+                mistakes.append(
+                    Mistake(confidence, record.where, record.text, None, *summaries, missed, extra)
+                )
+        tally = self._tally(records, results)
+        return Review(mistakes, tally.per_label(), tally.confusion)
+
+    def _tally(self, records: list[Record], results: list[Result]) -> Tally:
+        return Tally(
+            outcome
+            for record, result in zip(records, results, strict=True)
+            for outcome in _outcomes(self.gold(record), _predicted(result))
+        )
+
+
+def _words(tokens: Tokens, firsts: Ints) -> Tokens:
+    lasts = np.append(firsts[1:], len(tokens))[: len(firsts)] - 1
+    return Tokens(tokens.ids[firsts], tokens.starts[firsts], tokens.ends[lasts])
+
+
+def _predicted(result: Result) -> list[Span]:
+    return [Span(entity["type"], entity["start"], entity["end"]) for entity in result["entities"]]
+
+
+def _outcomes(gold: frozenset[Span], predicted: list[Span]) -> Iterator[Outcome]:
+    """Pairs each gold entity with the prediction that has its ends, if there is one."""
+    unpaired = {(span.start, span.end): span.type for span in predicted}
+    for span in sorted(gold, key=lambda span: unpaired.get(span[1:]) != span.type):
+        yield span.type, unpaired.pop((span.start, span.end), None)
+    yield from ((None, type) for type in unpaired.values())
+
+
+def _summary(spans: list[Span]) -> str:
+    return ", ".join(f"{n} {type}" for type, n in Counter(span.type for span in spans).items())

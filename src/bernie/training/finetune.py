@@ -1,0 +1,204 @@
+"""Fine-tuning: from a labelled file to a job for the loop."""
+
+import hashlib
+import math
+import os
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any, Literal, get_args
+
+import numpy as np
+import torch
+
+from bernie.backends import Backend
+from bernie.checkpoint.load import Checkpoint, Model
+from bernie.data.batch import TASK, Ints, Sequence
+from bernie.data.readers import read_labelled
+from bernie.data.records import LabelledSet, Record
+from bernie.errors import BernieError, note
+from bernie.options import (
+    ReadOptions,
+    RunOptions,
+    TaskName,
+    TrainOptions,
+    require_choice,
+    split_options,
+)
+from bernie.predictor import Predictor, load, predict_records
+from bernie.tasks import TASKS
+from bernie.tasks.base import Result, Task, TaskSpec
+from bernie.training import defaults, loop, start
+from bernie.training.holdout import hold_out
+from bernie.training.job import Job
+from bernie.training.report import Findings
+from bernie.training.report.checks import check_data
+from bernie.training.run_folder import RunFolder
+
+MOST_VALIDATIONS = 10
+MOST_STEPS_UNSEEN = 2000
+
+
+def finetune(
+    train: Any,
+    *,
+    model: Model,
+    out: str | os.PathLike[str],
+    dev: Any = None,
+    task: TaskName | None = None,
+    pooling: Literal["cls", "pair"] = "cls",
+    **options: Any,
+) -> Predictor:
+    """Train `model` on labelled data, keep its best weights in `out`, and return it.
+
+    `train` and `dev` are paths, lists of dicts, DataFrames or `datasets.Dataset`s. Without `dev`,
+    a tenth of `train` is held out. Other options are the command's flags, such as `epochs`.
+    """
+    reading, training, running = split_options(options, ReadOptions, TrainOptions, RunOptions)
+    if task is not None:
+        require_choice("task", task, get_args(TaskName))
+    with RunFolder(out, training) as folder:
+        data = read_labelled(train, reading, task)
+        spec = _with_pooling(TASKS[data.task].describe(data), pooling)
+        given = None if dev is None else read_labelled(dev, reading, data.task, pair=spec.pair)
+
+        checkpoint = start.from_model(model)
+        window = checkpoint.spec.window(running.max_length)
+        learned = TASKS[spec.name](spec, checkpoint.tokenizer, window)
+        if given:
+            learned.check(given)
+            records, held = data.records, given.records
+        else:
+            records, held = hold_out(data, learned, training.seed)
+            note(f"Holding out {len(held):,} of {len(data.records):,} examples as the dev set.")
+        checkpoint = _with_head(checkpoint, learned, records)
+        job = _job(learned, replace(data, records=records), held, checkpoint, training)
+        loop.train(checkpoint, job, folder, training, running)
+    return load(folder.path, **vars(running))
+
+
+def _with_pooling(spec: TaskSpec, pooling: Literal["cls", "pair"]) -> TaskSpec:
+    require_choice("pooling", pooling, ("cls", "pair"))
+    if pooling == "pair" and (not spec.pair or spec.name == "qa"):
+        raise BernieError("--pooling pair needs a task that gives one result for a pair of texts.")
+    return replace(spec, pooling=pooling)
+
+
+def _with_head(checkpoint: Checkpoint, task: Task, records: list[Record]) -> Checkpoint:
+    """A head that was trained for the same labels is kept. Any other is replaced."""
+    spec, known = task.spec, checkpoint.spec.task
+    head, names = task.head(spec), [f"heads.{TASK}.weight", f"heads.{TASK}.bias"]
+    reusable = checkpoint.spec.heads.get(TASK) == head and checkpoint.spec.encoder.pooler != "relu"
+    same = known is not None and (known.name, set(known.labels)) == (spec.name, set(spec.labels))
+    keep = reusable and same and spec.name != "regress"  # whose scale is the old data's
+    if known and keep:
+        order = [known.labels.index(label) for label in spec.labels] or slice(None)
+        checkpoint.weights.update({name: checkpoint.weights[name][order] for name in names})
+    else:
+        if known:
+            note(f"The {known.name} head of {checkpoint.name} is replaced by a new one.")
+        checkpoint = start.adapt(checkpoint, heads={})
+    types = 2 if spec.pair else 1
+    checkpoint = start.adapt(
+        checkpoint, heads={TASK: head}, types=types, task=spec, max_length=task.window
+    )
+    if not keep and (bias := task.initial_bias(records)) is not None:
+        checkpoint.weights[names[1]] = torch.tensor(bias, dtype=torch.float32)
+    return checkpoint
+
+
+def _job(
+    task: Task, data: LabelledSet, dev: list[Record], checkpoint: Checkpoint, options: TrainOptions
+) -> Job:
+    encoded = task.encode(data.records, labelled=True)
+    examples = [item.sequences for item in encoded if item.sequences]
+    if unused := [r for r, item in zip(data.records, encoded, strict=True) if not item.sequences]:
+        problem = f"no text, or no answer in their context (first: {unused[0].where})"
+        if not examples:
+            raise BernieError(f"All examples of {data.name} have {problem}.")
+        note(f"{len(unused):,} examples are not trained on: they have {problem}.")
+    task.encode(dev)  # so that a dev record that cannot be read stops the run now
+
+    encoder = checkpoint.spec.encoder
+    batch = min(len(examples), options.batch_size or defaults.batch_size(len(examples)))
+    per_epoch = math.ceil(len(examples) / batch)
+    epochs = options.epochs or defaults.epochs(len(examples), batch, encoder)
+    steps = options.steps or math.ceil(epochs * per_epoch)
+    lr = options.lr or defaults.learning_rate(task.base_lr, encoder)
+    note(
+        f"{len(examples):,} examples, {steps / per_epoch:.3g} epochs, batch size {batch}, "
+        f"learning rate {lr:g}, windows of {task.window} tokens."
+    )
+
+    @lru_cache(maxsize=1)
+    def order(epoch: int) -> Ints:
+        return np.random.default_rng([options.seed, epoch]).permutation(len(examples))
+
+    def sequences(step: int) -> list[Sequence]:
+        epoch, index = divmod(step, per_epoch)
+        # Equal shares, so that no last batch of one example gets a whole step.
+        first, last = (i * len(examples) // per_epoch for i in (index, index + 1))
+        return [sequence for i in order(epoch)[first:last] for sequence in examples[i]]
+
+    every = min(MOST_STEPS_UNSEEN, per_epoch * math.ceil(steps / per_epoch / MOST_VALIDATIONS))
+    judge = _Judge(task, data.records, dev, whole_run=not options.resume)
+    return Job(
+        steps=steps,
+        lr=lr,
+        sequences=sequences,
+        validate=judge.validate,
+        validate_at=set(range(every, steps, every)),
+        best_by=task.metric,
+        identity={
+            "task": task.spec.name,
+            "pooling": task.spec.pooling,
+            "training data": _fingerprint(data.records),
+            "dev data": _fingerprint(dev),
+            "batch size": batch,
+            "max length": task.window,
+        },
+        finish=_unscale,
+        findings=judge.findings,
+    )
+
+
+class _Judge:
+    """Scores the dev set, and remembers the best results to spare the report a further pass."""
+
+    def __init__(self, task: Task, train: list[Record], dev: list[Record], whole_run: bool) -> None:
+        self.task, self.train, self.dev, self.whole_run = task, train, dev, whole_run
+        self.best = -math.inf
+        self.results: list[Result] = []
+
+    def validate(self, backend: Backend) -> dict[str, float]:
+        results = list(predict_records(self.task, backend, self.dev))
+        scores = self.task.score(self.dev, results)
+        if scores[self.task.metric] >= self.best:
+            self.best, self.results = scores[self.task.metric], results
+        return scores
+
+    def findings(self, backend: Backend) -> Findings:
+        task, dev = self.task, self.dev
+        results = self.results if self.whole_run else list(predict_records(task, backend, dev))
+        scores = {"examples": len(dev)} | task.score(dev, results)
+        return Findings(scores, task.review(dev, results), check_data(task, self.train, dev))
+
+
+def _unscale(checkpoint: Checkpoint) -> Checkpoint:
+    """Fold a regression's standardisation into its head, so that any library reads real values."""
+    task, weights = checkpoint.spec.task, checkpoint.weights
+    assert task is not None
+    weight, bias = f"heads.{TASK}.weight", f"heads.{TASK}.bias"
+    folded = {
+        weight: weights[weight] * task.spread,
+        bias: weights[bias] * task.spread + task.center,
+    }
+    spec = checkpoint.spec.model_copy(update={"task": replace(task, center=0.0, spread=1.0)})
+    return replace(checkpoint, spec=spec, weights=weights | folded)
+
+
+def _fingerprint(records: list[Record]) -> str:
+    digest = hashlib.sha256()
+    for r in records:
+        gold = r.label, r.labels, r.value, r.spans, r.answers, r.group
+        digest.update(ascii((r.text, r.pair, gold)).encode())
+    return f"{len(records)} examples, {digest.hexdigest()[:12]}"

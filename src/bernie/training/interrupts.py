@@ -1,0 +1,29 @@
+"""Turns Ctrl-C and SIGTERM into a request, so that a run can stop between steps and save."""
+
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from bernie.errors import note
+
+
+@contextmanager
+def deferred_interrupts() -> Iterator[threading.Event]:
+    requested = threading.Event()
+
+    def handle(*_: object) -> None:
+        if requested.is_set():
+            raise KeyboardInterrupt
+        requested.set()
+        note("Stopping after this step. Interrupt again to stop without saving.")
+
+    # Python delivers signals to the main thread only.
+    in_main = threading.current_thread() is threading.main_thread()
+    numbers = (signal.SIGINT, signal.SIGTERM) if in_main else ()
+    before = {number: signal.signal(number, handle) for number in numbers}
+    try:
+        yield requested
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -1,0 +1,46 @@
+"""Progress on standard error: a live bar in a terminal or notebook, and plain lines in a log."""
+
+import time
+from datetime import timedelta
+from typing import Self
+
+from rich.console import Console
+from rich.progress import BarColumn, TextColumn
+from rich.progress import Progress as Bar
+
+from bernie.errors import note
+
+LINE_SECONDS = 30.0
+
+
+class Progress:
+    def __init__(self, steps: int, done: int, tokens: int) -> None:
+        self.steps, self.first_step, self.first_tokens = steps, done, tokens
+        self.started = time.monotonic()
+        self.next_line = self.started + 5
+        console = Console(stderr=True)
+        self.live = console.is_terminal or console.is_jupyter
+        columns = BarColumn(20), TextColumn("{task.description}")
+        self.bar = Bar(*columns, console=console, refresh_per_second=2, redirect_stdout=False)
+        self.task = self.bar.add_task("starting", total=steps, completed=done)
+
+    def __enter__(self) -> Self:
+        if self.live:
+            self.bar.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self.live:
+            self.bar.stop()
+
+    def update(self, step: int, tokens: int, loss: float) -> None:
+        now = time.monotonic()
+        elapsed = max(now - self.started, 1e-9)
+        left = timedelta(seconds=round(elapsed / (step - self.first_step) * (self.steps - step)))
+        speed = (tokens - self.first_tokens) / elapsed
+        text = f"step {step}/{self.steps}  loss {loss:.4f}  {speed:,.0f} tokens/s  {left} left"
+        if self.live:
+            self.bar.update(self.task, completed=step, description=text)
+        elif now >= self.next_line or step == self.steps:
+            note(text)
+            self.next_line = now + LINE_SECONDS

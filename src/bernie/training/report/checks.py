@@ -1,0 +1,72 @@
+"""Checks of the labelled data itself, for the faults that quietly cap or inflate a score."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from bernie.data.records import Record
+from bernie.tasks.base import Task
+
+SHOWN = 5
+
+
+@dataclass
+class Check:
+    name: str
+    result: str
+    worrying: bool = False
+    examples: tuple[str, ...] = ()
+
+
+def check_data(task: Task, train: list[Record], dev: list[Record]) -> list[Check]:
+    return [_overlap(train, dev), _conflicts(task, train + dev), *_tokens(task, train + dev)]
+
+
+def _overlap(train: list[Record], dev: list[Record]) -> Check:
+    seen = {(record.text, record.pair): record for record in train}
+    shared = [(r, seen[r.text, r.pair]) for r in dev if (r.text, r.pair) in seen]
+    result = f"{len(shared):,} of {len(dev):,} dev examples are also in the training data."
+    examples = tuple(f"{first.where} = {second.where}" for first, second in shared[:SHOWN])
+    return Check("Train and dev overlap", result, bool(shared), examples)
+
+
+def _conflicts(task: Task, records: list[Record]) -> Check:
+    golds: dict[tuple[str, str | None], dict[object, Record]] = defaultdict(dict)
+    for record in records:
+        golds[record.text, record.pair].setdefault(task.gold(record), record)
+    clashes = [list(by_gold.values()) for by_gold in golds.values() if len(by_gold) > 1]
+    examples = tuple(f"{a.where} ≠ {b.where}: {a.text[:60]}" for a, b, *_ in clashes[:SHOWN])
+    result = f"{len(clashes):,} texts occur with more than one label."
+    return Check("Conflicting labels", result, bool(clashes), examples)
+
+
+def _tokens(task: Task, records: list[Record]) -> list[Check]:
+    tokenizer = task.tokenizer
+    texts = list({text: None for r in records for text in (r.text, r.pair) if text is not None})
+    unknown: Counter[str] = Counter()
+    sizes = {}
+    for first in range(0, len(texts), 4096):
+        chunk = texts[first : first + 4096]
+        for text, tokens in zip(chunk, tokenizer.encode(chunk), strict=True):
+            sizes[text] = len(tokens) + 1
+            for i in np.flatnonzero(tokens.ids == tokenizer.unk):
+                unknown[text[tokens.starts[i] : tokens.ends[i]]] += 1
+    rate = unknown.total() / max(1, sum(sizes.values()) - len(sizes))
+    lengths = np.array(
+        [1 + sizes[r.text] + (0 if r.pair is None else sizes[r.pair]) for r in records]
+    )
+    median, high = np.quantile(lengths, [0.5, 0.95])
+    return [
+        Check(
+            "[UNK] rate",
+            f"{rate:.2%} of tokens are not in the vocabulary.",
+            rate > 0.02,
+            tuple(f"{word[:40]} ({count:,} times)" for word, count in unknown.most_common(SHOWN)),
+        ),
+        Check(
+            "Lengths",
+            f"In tokens: median {median:.0f}, 95th percentile {high:.0f}, longest {lengths.max():,}. "
+            f"{(lengths > task.window).sum():,} examples take more than one window of {task.window}.",
+        ),
+    ]

@@ -1,0 +1,98 @@
+"""The checkpoint that training starts from: a new one, or a loaded one fitted to the job."""
+
+from dataclasses import replace
+from typing import Any
+
+import torch
+
+from bernie.checkpoint.config import ModelSpec
+from bernie.checkpoint.load import Checkpoint, Model, load_checkpoint
+from bernie.checkpoint.presets import preset
+from bernie.data.batch import TASK, Head
+from bernie.data.tokenizer import Tokenizer
+from bernie.errors import note
+
+_BODY = ("embeddings.", "blocks.", "encoder.", "transformer.")
+
+
+def from_scratch(size: str, tokenizer: Tokenizer) -> Checkpoint:
+    spec = ModelSpec(encoder=preset(size, len(tokenizer)), tokenizer=tokenizer.settings)
+    return Checkpoint(spec, tokenizer, {}, size, fresh=("",))
+
+
+def from_model(model: Model) -> Checkpoint:
+    checkpoint = load_checkpoint(model)
+    return replace(checkpoint, tokenizer=training_tokenizer(checkpoint.spec, checkpoint.tokenizer))
+
+
+def training_tokenizer(spec: ModelSpec, tokenizer: Tokenizer) -> Tokenizer:
+    """bert-base-chinese keeps case but has no capitals, so that CT and MRI are both `[UNK]`."""
+    if tokenizer.settings.lowercase or any(capital in tokenizer.ids for capital in "AEIOT"):
+        return tokenizer
+    note("This model's vocabulary has no capital letters, so text is lower-cased from now on.")
+    return Tokenizer(tokenizer.vocabulary, replace(tokenizer.settings, lowercase=True))
+
+
+def adapt(
+    checkpoint: Checkpoint,
+    *,
+    heads: dict[str, Head],
+    types: int = 0,
+    tasks: int = 0,
+    roles: int = 0,
+    **fields: Any,
+) -> Checkpoint:
+    """Give the model exactly these heads, at least these embedding rows, and other spec `fields`.
+
+    A head that the model already has keeps its weights. No output changes: a new row of an
+    embedding repeats an old one, or is zero.
+    """
+    spec, old = checkpoint.spec, checkpoint.weights
+    kept = [name for name, head in heads.items() if spec.heads.get(name) == head]
+    prefixes = (*_BODY, *(f"heads.{name}." for name in kept))
+    fresh = [f"heads.{name}." for name in heads if name not in kept]
+    if spec.encoder.pooler == "tanh":
+        prefixes += ("pooler.",)
+    else:  # DistilBERT's, if any, is part of its classifier
+        fresh.append("pooler.")
+    weights = {name: tensor for name, tensor in old.items() if name.startswith(prefixes)}
+
+    encoder = spec.encoder
+    rows = {"types": max(types, encoder.types), "tasks": max(tasks, encoder.tasks)}
+    rows["roles"] = max(roles, encoder.roles)
+    if (segments := old.get("embeddings.segment.weight")) is not None:
+        task_table = old.get("embeddings.task.weight", torch.zeros(1, encoder.width))
+        role_table = old.get("embeddings.role.weight", segments[:roles])
+        for name, table, count, repeated in [
+            ("segment", segments, rows["types"], -1),
+            ("task", task_table, rows["tasks"], 0),
+            ("role", role_table, rows["roles"], -1),
+        ]:
+            if count:
+                extra = table[repeated].expand(max(0, count - len(table)), -1)
+                weights[f"embeddings.{name}.weight"] = torch.cat([table, extra])
+
+    update = {
+        "encoder": encoder.model_copy(update=rows | {"pooler": "tanh"}),
+        "heads": heads,
+        "task": spec.task if TASK in kept else None,
+    }
+    spec = spec.model_copy(update=update | fields)
+    return replace(checkpoint, spec=spec, weights=weights, fresh=(*checkpoint.fresh, *fresh))
+
+
+def with_terms(
+    checkpoint: Checkpoint, tokenizer: Tokenizer, pieces: dict[int, list[int]]
+) -> Checkpoint:
+    """Move to a longer vocabulary. Each new entry starts as the mean of its former pieces."""
+    encoder = checkpoint.spec.encoder
+    size = max(encoder.vocab_size, len(tokenizer))
+    weights = dict(checkpoint.weights)
+    for name in {"embeddings.word.weight", "heads.mlm.bias"} & weights.keys():
+        old = weights[name]
+        weights[name] = torch.cat([old, old.new_zeros(size - len(old), *old.shape[1:])])
+        for entry, former in pieces.items():
+            weights[name][entry] = old[former].mean(0)
+    update = {"encoder": encoder.model_copy(update={"vocab_size": size})}
+    spec = checkpoint.spec.model_copy(update=update)
+    return replace(checkpoint, spec=spec, tokenizer=tokenizer, weights=weights)

@@ -1,0 +1,60 @@
+"""Tiny models and data, built in code."""
+
+import string
+
+import numpy as np
+import torch
+
+from bernie.checkpoint.config import EncoderConfig, ModelSpec
+from bernie.checkpoint.load import Checkpoint
+from bernie.checkpoint.save import save_checkpoint
+from bernie.data.batch import MLM, NEXT_SENTENCE, Head
+from bernie.data.tokenizer import SPECIAL_TOKENS, Tokenizer, TokenizerSettings
+from bernie.model.build import build
+
+HAN = (
+    "好差很太了还行的是在不我他你们住去来吃看做北京上海深圳成都年发布会议明天举哪里今气"
+    "房间干净脏服务热情冷淡酒店位置价格早餐患者用阿司匹林嗯张三李四王五谁一二人大小，。？！"
+)
+ASCII = string.ascii_lowercase + string.digits
+VOCABULARY = list(
+    dict.fromkeys([*SPECIAL_TOKENS, *HAN, *ASCII, *(f"##{c}" for c in ASCII), *".,?!-'$"])
+)
+PRETRAINING_HEADS = {MLM: Head("vocabulary"), NEXT_SENTENCE: Head("pooled", 2)}
+
+
+def tiny_tokenizer(**settings):
+    return Tokenizer(VOCABULARY, TokenizerSettings(**settings))
+
+
+def tiny_checkpoint(heads=PRETRAINING_HEADS, task=None, tokenizer=None, spread=0.0, **encoder):
+    """Random weights. A `spread` adds noise to all, so that no bias or norm is trivially right."""
+    tokenizer = tokenizer or tiny_tokenizer()
+    shape = {"layers": 2, "width": 32, "attention_heads": 4, "ffn_width": 64, "positions": 128}
+    config = EncoderConfig(**{"vocab_size": len(tokenizer), **shape, **encoder})
+    spec = ModelSpec(encoder=config, tokenizer=tokenizer.settings, heads=heads, task=task)
+    torch.manual_seed(0)
+    weights = build(Checkpoint(spec, tokenizer, {}, "tiny", fresh=("",))).state_dict()
+    weights = {name: w + spread * torch.randn_like(w) for name, w in weights.items()}
+    return Checkpoint(spec, tokenizer, weights, "tiny")
+
+
+def save_tiny(folder, **settings):
+    save_checkpoint(tiny_checkpoint(**settings), folder)
+    return folder
+
+
+def filler(generator, low=3, high=12):
+    """Characters that carry no label."""
+    return "".join(
+        generator.choice(list("的是在了我他你们一二人大小"), generator.integers(low, high))
+    )
+
+
+def reviews(count, seed=0):
+    """Rows whose label is told by one character."""
+    generator = np.random.default_rng(seed)
+    return [
+        {"text": filler(generator) + word + filler(generator), "label": label}
+        for word, label in [("好", "pos"), ("差", "neg")] * (count // 2)
+    ]

@@ -1,0 +1,70 @@
+"""A step's examples while objectives work on them: flat arrays, so that no work is per token."""
+
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bernie.data.batch import Ints, Sequence, Target, ranges
+from bernie.data.tokenizer import Tokenizer
+
+NO_LABEL = -1
+_CLS = np.zeros(1, dtype=np.int64)
+
+
+@dataclass
+class Examples:
+    """Examples end to end, each `[CLS] part [SEP] part [SEP] ...`."""
+
+    lengths: Ints  # [examples]
+    tokens: Ints  # [tokens], like the next three; before masking
+    inputs: Ints  # after masking
+    offsets: Ints  # where each token lies in its source; -1 at [CLS] and [SEP]
+    type_ids: Ints  # the number of the part
+    roles: bool = False  # `type_ids` were changed to dialogue roles
+    labels: dict[str, Ints] = field(default_factory=dict)  # by head, one per example
+    token_labels: dict[str, Ints] = field(default_factory=dict)  # by head, one per token
+
+    @classmethod
+    def join(cls, tokenizer: Tokenizer, ids: Ints, starts: Ints, ends: Ints) -> "Examples":
+        """Part j of example i is `ids[starts[i, j]:ends[i, j]]`. Empty parts are left out."""
+        sizes = ends - starts
+        first = np.broadcast_to(np.arange(sizes.shape[1]) == 0, sizes.shape)
+        slots = sizes + (sizes > 0) + first
+        part = np.repeat(np.arange(slots.size), slots.ravel())
+        within = ranges(slots.ravel()) - first.ravel()[part]
+        text = (within >= 0) & (within < sizes.ravel()[part])
+        offsets = np.where(text, starts.ravel()[part] + within, -1)
+        tokens = np.where(within < 0, tokenizer.cls, tokenizer.sep)
+        tokens[text] = ids[offsets[text]]
+        return cls(slots.sum(1), tokens, tokens.copy(), offsets, part % sizes.shape[1])
+
+    @property
+    def is_text(self) -> NDArray[np.bool_]:
+        return self.offsets >= 0
+
+    @property
+    def owners(self) -> Ints:
+        """For each token, the number of its example."""
+        return np.repeat(np.arange(len(self.lengths)), self.lengths)
+
+    def spans(self) -> list[slice]:
+        """Where each example lies in the arrays."""
+        return [slice(*span) for span in pairwise([0, *np.cumsum(self.lengths).tolist()])]
+
+    def sequences(self, task_id: int) -> list[Sequence]:
+        """What the model is fed. An example with nothing to predict would only cost time."""
+        sequences = []
+        for number, span in enumerate(self.spans()):
+            targets = {
+                head: Target(_CLS, labels[number : number + 1])
+                for head, labels in self.labels.items()
+            }
+            for head, labels in self.token_labels.items():
+                if len(positions := (labels[span] != NO_LABEL).nonzero()[0]):
+                    targets[head] = Target(positions, labels[span][positions])
+            if targets:
+                inputs, type_ids = self.inputs[span], self.type_ids[span]
+                sequences.append(Sequence(inputs, type_ids, targets, task_id, self.roles))
+        return sequences

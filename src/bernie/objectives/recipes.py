@@ -1,0 +1,160 @@
+"""Recipes: which objectives to train, with what options, on which schedule."""
+
+import importlib
+import os
+import runpy
+import tomllib
+from collections.abc import Collection
+from inspect import isabstract
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from bernie.data.batch import MLM, TASK
+from bernie.data.text import StrPath, open_text
+from bernie.errors import BernieError
+from bernie.objectives.base import Objective
+from bernie.objectives.capitalization import Capitalization
+from bernie.objectives.dialogue import Dialogue
+from bernie.objectives.discourse import Discourse
+from bernie.objectives.distance import Distance
+from bernie.objectives.knowledge_mask import EntityMask, KnowledgeMask, PhraseMask
+from bernie.objectives.next_sentence import NextSentence
+from bernie.objectives.relevance import Relevance
+from bernie.objectives.reorder import Reorder
+from bernie.objectives.schedule import Kind, Stages, lay_out
+from bernie.objectives.token_document import TokenDocument
+from bernie.objectives.token_mask import TokenMask
+
+OBJECTIVES: dict[str, type[Objective]] = {
+    "token-mask": TokenMask,
+    "next-sentence": NextSentence,
+    "knowledge-mask": KnowledgeMask,
+    "phrase-mask": PhraseMask,
+    "entity-mask": EntityMask,
+    "dialogue": Dialogue,
+    "capitalization": Capitalization,
+    "token-document": TokenDocument,
+    "reorder": Reorder,
+    "distance": Distance,
+    "discourse": Discourse,
+    "relevance": Relevance,
+}
+
+Name = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$")]
+Share = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+
+
+class Entry(BaseModel):
+    """One objective of a recipe. Keys other than these are its options."""
+
+    model_config = ConfigDict(extra="allow", frozen=True)
+
+    share: Share = 1
+    source: str | None = Field(None, alias="class")  # "file.py:Class" or "package.module:Class"
+
+
+class Recipe(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    objectives: dict[Name, Entry] = {}
+    schedule: Kind = "continual"
+    stages: list[dict[Name, Share]] = []  # in place of `schedule` and the shares
+    join: bool = True  # a stage's token-level objectives also label the others' examples
+    task_embedding: bool = True
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        staged = {name for stage in self.stages for name in stage}
+        if not self.names:
+            raise ValueError("it names no objective; add one, such as [objectives.token-mask]")
+        if reserved := {MLM, TASK} & set(self.names):
+            raise ValueError(f"the name {min(reserved)!r} is taken; choose another")
+        if self.stages and (idle := self.objectives.keys() - staged):
+            raise ValueError(f"{min(idle)} is in none of the stages")
+        shares = any("share" in entry.model_fields_set for entry in self.objectives.values())
+        if self.stages and (shares or "schedule" in self.model_fields_set):
+            raise ValueError("give `stages`, or `schedule` and `share`, not both")
+        return self
+
+    @property
+    def names(self) -> list[str]:
+        staged = dict.fromkeys(name for stage in self.stages for name in stage)
+        return list(staged or self.objectives)
+
+    def entry(self, name: str) -> Entry:
+        return self.objectives.get(name) or Entry.model_validate({})
+
+    def stages_of(self, served: Collection[str], known: Collection[str]) -> Stages:
+        if self.stages:
+            return [{n: s for n, s in stage.items() if n in served} for stage in self.stages]
+        return lay_out(self.schedule, {name: self.entry(name).share for name in served}, known)
+
+
+_ERNIE_2 = "knowledge-mask capitalization token-document reorder distance discourse relevance"
+RECIPES: dict[str, dict[str, Any]] = {
+    # Pairs leave text out, so half of the steps mask plain windows, which hold all of it.
+    "bert": {"stages": [{"token-mask": 1, "next-sentence": 1}], "task_embedding": False},
+    "ernie-1.0": {
+        "stages": [{f"{level}-mask": 3, "dialogue": 1} for level in ("token", "phrase", "entity")],
+        "task_embedding": False,
+    },
+    "ernie-2.0": {"objectives": {name: {} for name in _ERNIE_2.split()}},
+}
+
+
+def load_recipe(name: StrPath) -> Recipe:
+    if name in RECIPES:
+        return Recipe.model_validate(RECIPES[str(name)])
+    path = Path(name)
+    if path.suffix != ".toml":
+        raise BernieError(
+            f"Unknown --recipe {os.fspath(name)!r}. Give {', '.join(RECIPES)} or a .toml file."
+        )
+    try:
+        with open_text(path) as stream:
+            recipe = Recipe.model_validate(tomllib.loads(stream.read()))
+    except tomllib.TOMLDecodeError as error:
+        raise BernieError(f"{path} is not valid TOML: {error}.") from None
+    except ValidationError as error:
+        raise BernieError(f"{path}: {describe(error)}.") from None
+    # A class's file is found from the recipe's folder, wherever the command is run.
+    entries = {
+        name: entry.model_copy(update={"source": str(path.resolve().parent / entry.source)})
+        for name, entry in recipe.objectives.items()
+        if entry.source and ".py:" in entry.source
+    }
+    return recipe.model_copy(update={"objectives": recipe.objectives | entries})
+
+
+def describe(error: ValidationError) -> str:
+    first = error.errors()[0]
+    place, cause = ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")
+    return f"{place}: {cause}" if place else cause
+
+
+def objective_class(name: str, entry: Entry) -> type[Objective]:
+    if entry.source is None:
+        if name not in OBJECTIVES:
+            raise BernieError(
+                f"Unknown objective {name!r}. The objectives are: {', '.join(OBJECTIVES)}.\n"
+                'One of your own needs class = "file.py:Class" in a TOML recipe.'
+            )
+        return OBJECTIVES[name]
+    place, _, attribute = entry.source.rpartition(":")
+    try:
+        found = (
+            runpy.run_path(place) if place.endswith(".py") else vars(importlib.import_module(place))
+        ).get(attribute)
+    except (OSError, ImportError, ValueError) as error:
+        raise BernieError(
+            f"Objective {name}: cannot load {entry.source} ({error}).\n"
+            'Write class = "file.py:Class" or "package.module:Class".'
+        ) from error
+    if not (isinstance(found, type) and issubclass(found, Objective)) or isabstract(found):
+        raise BernieError(
+            f"Objective {name}: {place} has no class {attribute!r} that is a TokenObjective with "
+            "`label` or a SentenceObjective with `build`."
+        )
+    return found

@@ -1,0 +1,120 @@
+"""Pre-training: from a corpus and a recipe to a trained model."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from bernie.checkpoint.load import Checkpoint, Model, load_description
+from bernie.checkpoint.presets import preset
+from bernie.data.batch import TASK
+from bernie.data.corpus import read_documents, read_terms
+from bernie.data.text import StrPath
+from bernie.data.vocabulary import add_terms, train_vocabulary
+from bernie.errors import BernieError, note
+from bernie.objectives.curriculum import Curriculum, Feed, classes_of
+from bernie.objectives.recipes import RECIPES, load_recipe
+from bernie.objectives.sources import DataOptions, Paths, Sources
+from bernie.options import ReadOptions, RunOptions, TrainOptions, require_positive, split_options
+from bernie.predictor import Predictor, load
+from bernie.training import loop, start
+from bernie.training.pretraining_job import choose_window, make_job, plan_feed
+from bernie.training.run_folder import RunFolder
+
+# In a narrow model, a large vocabulary would be most of the weights and most of the work.
+NARROW_VOCABULARY, VOCABULARY = 8_000, 30_000
+
+
+def pretrain(
+    corpus: Any,
+    *,
+    out: StrPath,
+    model: Model | None = None,
+    size: str | None = None,
+    recipe: StrPath = "ernie-1.0",
+    tokenizer: Model | None = None,
+    vocab_size: int | None = None,
+    add_terms: Paths = None,
+    **options: Any,
+) -> Predictor:
+    """Go on training `model`, or train a new one of `size`. Save it in `out` and return it.
+
+    `corpus` is a path, a list of paths, a list of dicts, a DataFrame or a `datasets.Dataset`.
+    Other options are the command's flags, such as `lexicon` and `steps`.
+    """
+    data, reading, training, running = split_options(
+        options, DataOptions, ReadOptions, TrainOptions, RunOptions
+    )
+    if isinstance(corpus, Iterator):
+        corpus = list(corpus)  # it is read more than once
+    with RunFolder(out, training) as folder:
+        chosen, lenient = load_recipe(recipe), recipe in RECIPES
+        classes = classes_of(chosen, data, lenient=lenient)
+        terms = read_terms(add_terms or (), reading.encoding)
+        checkpoint = _starting_point(model, size, tokenizer, vocab_size, corpus, reading)
+        if terms:
+            checkpoint = _with_terms(checkpoint, terms)
+        window = choose_window(checkpoint.spec, running.max_length)
+        sources = Sources(corpus, checkpoint.tokenizer, window, data, reading)
+        curriculum = Curriculum(chosen, classes, sources, lenient=lenient)
+        feed, lr = plan_feed(curriculum, checkpoint.spec, training, fresh=model is None)
+        checkpoint = _fit(checkpoint, feed, fresh=model is None)
+        loop.train(checkpoint, make_job(feed, lr), folder, training, running)
+    return load(folder.path, **vars(running))
+
+
+def _starting_point(
+    model: Model | None,
+    size: str | None,
+    tokenizer: Model | None,
+    vocab_size: int | None,
+    corpus: Any,
+    reading: ReadOptions,
+) -> Checkpoint:
+    require_positive(vocab_size=vocab_size)
+    if model is not None and size is None:
+        if tokenizer or vocab_size:
+            raise BernieError(
+                "--model brings its own vocabulary: --tokenizer and --vocab-size go with --size.\n"
+                "To extend that vocabulary, give --add-terms."
+            )
+        return start.from_model(model)
+    if model is not None or size is None:
+        raise BernieError(
+            "Give either --model MODEL, to go on from a checkpoint, or --size "
+            "tiny|small|base|large, to start from scratch."
+        )
+    if tokenizer and vocab_size:
+        raise BernieError("Give --tokenizer or --vocab-size, not both.")
+    if tokenizer:
+        return start.from_scratch(size, start.training_tokenizer(*load_description(tokenizer)))
+    usual = VOCABULARY if preset(size, 1).width >= 768 else NARROW_VOCABULARY
+    trained = train_vocabulary(read_documents(corpus, reading), vocab_size or usual)
+    return start.from_scratch(size, trained)
+
+
+def _with_terms(checkpoint: Checkpoint, terms: list[str]) -> Checkpoint:
+    return start.with_terms(checkpoint, *add_terms(checkpoint.tokenizer, terms))
+
+
+def _fit(checkpoint: Checkpoint, feed: Feed, *, fresh: bool) -> Checkpoint:
+    """Add the heads and embedding rows that the objectives need. Earlier heads stay."""
+    spec, objectives = checkpoint.spec, feed.curriculum.objectives.values()
+    heads = {name: head for name, head in spec.heads.items() if name != TASK}
+    if spec.task:
+        note(f"The {spec.task.name} head of {checkpoint.name} is dropped: it would go stale.")
+    for objective in objectives:
+        for name, head in objective.heads.items():
+            if heads.get(name, head) != head:
+                note(f"The earlier {name} head has another shape, so it starts afresh.")
+            heads[name] = head
+    last_task = max(feed.task_ids.values())
+    # Positions beyond the window are not trained, so fine-tuning should keep within it.
+    window = feed.curriculum.sources.window
+    return start.adapt(
+        checkpoint,
+        heads=heads,
+        types=max(objective.types for objective in objectives),
+        roles=max(objective.roles for objective in objectives),
+        tasks=last_task + 1 if last_task else 0,
+        task_ids=feed.task_ids,
+        max_length=window if fresh else spec.max_length and max(spec.max_length, window),
+    )

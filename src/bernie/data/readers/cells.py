@@ -14,6 +14,8 @@ NUMBER = re.compile(r"\s*[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?\s*")
 
 def native(cell: Any) -> Any:
     """NumPy's values as Python's, and every spelling of a missing value as None."""
+    if type(cell) in (str, int):
+        return cell
     if hasattr(cell, "tolist"):
         cell = cell.tolist()
     if isinstance(cell, float) and math.isnan(cell):
@@ -67,7 +69,7 @@ def as_offset(cell: Any, where: str) -> int:
 def structured(cell: Any) -> Any:
     """A list or dict, also when a table holds it as JSON or Python text. Else the cell."""
     cell = native(cell)
-    if isinstance(cell, str) and cell.lstrip().startswith(("[", "{")):
+    if isinstance(cell, str) and cell.lstrip()[:1] + cell.rstrip()[-1:] in ("[]", "{}"):
         # NumPy prints ['a' 'b'], which Python would read as ['ab'].
         commas = re.sub(r"""(?<=[^\s,\[]['"])\s+(?=['"][^,\]])""", ", ", cell.strip())
         for parse, source in ((json.loads, cell), (ast.literal_eval, commas)):

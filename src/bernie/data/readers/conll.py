@@ -22,7 +22,7 @@ def looks_like_conll(head: list[str], options: ReadOptions, *, tagging: bool) ->
     in_sentences = any(map(_is_break, head[:-1])) and all(len(row[0]) < 5 for row in rows)
     even = sum(len(row) == len(rows[0]) for row in rows) >= 0.7 * len(rows)
     tagged = sum(bool(TAG.fullmatch(tag)) for tag in tags) >= 0.7 * len(rows)
-    return tagged and even and (typed or in_sentences)
+    return tagged and even and (typed or in_sentences) and (tagging or len(rows) > 1)
 
 
 def read_conll(lines: Iterator[Line], name: str, options: ReadOptions) -> Iterator[Row]:

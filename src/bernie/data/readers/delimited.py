@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from bernie.data.readers.cells import NUMBER, too_long
 from bernie.data.readers.header import GridRow, find_header, name_rows, usual_width
-from bernie.data.readers.table import MAX_LINE_CHARS, Line, Row, Tally, peek
+from bernie.data.readers.table import MAX_LINE_CHARS, Line, Row, Tally, clip, peek
 from bernie.errors import BernieError
 from bernie.options import ReadOptions
 
@@ -15,6 +15,7 @@ SEPARATORS = {"\t": "a tab", ",": "a comma", ";": "a semicolon", "|": "a bar"}
 _QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 _TAB_CELL = re.compile(rf"(?:^|\t)({_QUOTED.pattern}(?=\t|\Z)|[^\t\n]*)")
 _OPEN_CELL = re.compile(r'(?:^|\t)"(?:[^"]|"")*+\Z')
+csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARS))
 
 
 def find_separator(head: list[str], options: ReadOptions, *, needs_header: bool) -> str | None:
@@ -28,7 +29,7 @@ def find_separator(head: list[str], options: ReadOptions, *, needs_header: bool)
         share = sum(len(row) == width for row in rows) / max(len(rows), 1)
         if at is not None and len(rows[at]) > 1:
             score = 2 + share
-        elif at == 0 and len(rows) > 1 and not any(len(row) > 1 for row in rows[:1]):
+        elif at == 0:
             continue  # a header of one column: what follows is not to be split
         elif width > 1 and not needs_header:
             # Tabs are rare in running text, and so is a number alone between separators.
@@ -48,7 +49,7 @@ def read_delimited(
     if head and head[0][1].lower() == f"sep={separator}":
         next(lines)
         head = head[1:]
-    rows = _split_roughly([line for _, line in head], separator)
+    rows = _split_roughly(clip(head), separator)
     at = find_header(rows, options)
     if separator == "\t":
         grid = _split_tabs(lines, usual_width(rows) if at is None else len(rows[at]))
@@ -60,15 +61,10 @@ def read_delimited(
 
 
 def _split_roughly(head: list[str], separator: str) -> list[list[str]]:
-    lines = [line[:100_000] for line in head if line.strip()]
+    lines = [line for line in head if line.strip()]
     if separator == "\t":
         return [[_unquote(cell) for cell in line.split("\t")] for line in lines]
-    _allow_long_cells()
     return list(csv.reader(lines, delimiter=separator))
-
-
-def _allow_long_cells() -> None:
-    csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_LINE_CHARS))
 
 
 def _split_csv(lines: Iterator[Line], name: str, separator: str, padded: bool) -> Iterator[GridRow]:

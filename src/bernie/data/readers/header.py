@@ -12,6 +12,7 @@ from bernie.options import ReadOptions
 
 GridRow = tuple[int, list[str]]
 MAX_TITLE_ROWS = 10
+_NOT_A_NUMBER = ("na", "nan", "null", "none", "inf", "infinity", "div0", "ref", "num")
 
 
 def could_be_name(cell: str) -> bool:
@@ -28,11 +29,13 @@ def find_header(rows: Sequence[list[str]], options: ReadOptions) -> int | None:
         below = [other for _, other in filled[rank + 1 :] if other != row]
         under_title = all(_count_filled(above) < _count_filled(row) for _, above in filled[:rank])
         # A word that comes again in its column is a class, such as "question", and no name.
-        hits = sum(
-            len(cell) < 100 and fold(cell) in known and [cell] not in (r[i : i + 1] for r in below)
-            for i, cell in enumerate(row)
+        fresh = [c for i, c in enumerate(row) if all(r[i : i + 1] != [c] for r in below)]
+        hits = sum(len(cell) < 100 and fold(cell) in known for cell in fresh)
+        likely = (
+            under_title
+            and _count_filled(fresh) == _count_filled(row)
+            and all(map(could_be_name, row))
         )
-        likely = under_title and all(map(could_be_name, row))
         score = 2 * hits if hits > 1 or likely else 0
         if likely and _heads_numbers(row, below):
             score += 1
@@ -59,6 +62,8 @@ def name_rows(
     else:
         if any(_count_filled(cells) for _, cells in head[:at]):
             note(f"{prefix}{head[at][0]} is the header. What is above it was skipped.")
+        elif not any(fold(cell) in KNOWN for cell in head[at][1]):
+            note(f"{prefix}{head[at][0]} is read as the header.")
         for _ in range(at + 1):
             _, header = next(grid)
         names = [cell.strip() for cell in head[at][1]]
@@ -98,7 +103,8 @@ def _count_filled(cells: list[str]) -> int:
 def _heads_numbers(row: list[str], below: list[list[str]]) -> bool:
     """Whether a word stands above a column of numbers."""
     for index, cell in enumerate(row):
-        column = [other[index] for other in below if index < len(other) and other[index].strip()]
-        if cell.strip() and len(row) > 1 and len(column) > 1 and all(map(NUMBER.fullmatch, column)):
-            return True
+        if len(row) > 1 and fold(cell)[:1].isalpha() and fold(cell) not in _NOT_A_NUMBER:
+            column = [r[index] for r in below if index < len(r) and r[index].strip()]
+            if len(column) > 1 and all(map(NUMBER.fullmatch, column)):
+                return True
     return False

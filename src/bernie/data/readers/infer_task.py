@@ -32,6 +32,12 @@ def infer_task(name: str, rows: list[Row], columns: Columns) -> TaskName:
         return task
     if not all(number.is_integer() for number in numbers) and 2 * len(numbers) > len(labels):
         return "regress"
+    if 0.9 * len(labels) <= len(numbers) < len(labels):
+        where, odd = next((w, c) for w, c in gold if not NUMBER.fullmatch(as_text(c, w)))
+        raise BernieError(
+            f"{where}: the label {odd!r:.40} stands among numbers.\n"
+            "Correct it, or give --task classify if it is a class."
+        )
     if len(numbers) < len(labels) or not labels:
         if len(labels) > _SMALL and len(set(labels)) > 0.9 * len(labels):
             raise BernieError(

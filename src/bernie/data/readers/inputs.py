@@ -5,7 +5,7 @@ from typing import Any
 
 from bernie.data.readers import names
 from bernie.data.readers.cells import as_text, is_blank, native, too_long
-from bernie.data.readers.columns import Columns, choose_columns
+from bernie.data.readers.columns import Columns, choose_columns, takes_pairs
 from bernie.data.readers.entities import token_record
 from bernie.data.readers.sources import is_path, open_table
 from bernie.data.readers.table import Cells, peek
@@ -25,9 +25,7 @@ def read_inputs(
 
     `task` is None for embedding. `pair` says whether the model is known to take pairs.
     """
-    if pair is None and task in ("qa", "rank", "tag"):
-        pair = task != "tag"
-    builder = _Builder(options, task, pair)
+    builder = _Builder(options, task, takes_pairs(task, pair))
     if is_path(data) or is_frame(data) or hasattr(data, "features") or not _is_sequence(data):
         return builder.from_table(data)
     return builder.from_items(data)
@@ -59,36 +57,35 @@ class _Builder:
                 raise BernieError(f"{where}: expected a text, a dict or {forms}, not {item!r:.60}.")
 
     def from_table(self, data: Any) -> Iterator[Record]:
+        """Not a generator: a bad path or column fails at the call, before any output is opened."""
         table, self.options = open_table(data, self.options, self.task, labelled=False)
         if table.plain:
-            for where, cells in table.rows:
-                yield self._finish(Record(as_text(cells["text"], where), where=where))
-            return
+            return (
+                self._finish(Record(as_text(cells["text"], where), where=where))
+                for where, cells in table.rows
+            )
         head, rows = peek(table.rows)
         if not head:
-            return
-        keys = tuple(head[0][1])
-        sample = [cells for _, cells in head]
-        main = self.layouts[keys] = choose_columns(
-            table.name, keys, sample, self.options, self.task, pair=self.pair, labelled=False
-        )
+            return iter(())
+        keys, sample = tuple(head[0][1]), [cells for _, cells in head]
+        main = self.layouts[keys] = self._choose(table.name, keys, sample)
         if is_path(data):
-            note(f"{table.name}: {main}.")
-        for where, cells in rows:
-            columns = self._columns(cells, where, main)
-            yield self._record(cells, columns, where)
+            note(f"{table.name}: reading {main}.")
+        return (self._record(c, self._columns(c, where, main), where) for where, c in rows)
+
+    def _choose(self, place: str, keys: tuple[str, ...], sample: list[Cells]) -> Columns:
+        return choose_columns(
+            place, keys, sample, self.options, self.task, pair=self.pair, labelled=False
+        )
 
     def _columns(self, cells: Cells, where: str, main: Columns | None = None) -> Columns:
         """JSON records need not all have the same fields, so each set of fields is looked at."""
         if (columns := self.layouts.get(keys := tuple(cells))) is not None:
             return columns
-        if main and main.text in cells and (main.pair in cells or not main.pair):
-            sample = [{key: cells[key] for key in (main.text, main.pair) if key}]
-        else:
-            sample = []
-        columns = choose_columns(
-            where, keys, sample, self.options, self.task, pair=self.pair, labelled=False
-        )
+        # Texts of unusual names, found by their content in the first rows, keep their role.
+        texts = [main.text, main.pair] if main else []
+        sample = {key: "a text" for key in keys if key in texts}
+        columns = self._choose(where, keys, [sample] if sample else [])
         if main and columns.text not in (main.text, None, *_INPUT_FIELDS):
             raise BernieError(f"{where}: the field {main.text!r} is missing. Add it.")
         if len(self.layouts) < 1000:
@@ -114,7 +111,7 @@ class _Builder:
                 record.passage = asked == ("question", "context")
         if columns.id:
             record.id = native(cells[columns.id])
-            if isinstance(record.id, str):
+            if isinstance(record.id, str) and not record.id.isascii():
                 as_text(record.id, where)  # it will be written out again
         return self._finish(record)
 

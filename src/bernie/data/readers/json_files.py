@@ -81,12 +81,11 @@ def _flatten(items: Iterable[tuple[str, Any]], name: str) -> Iterator[Row]:
     numbers = count(1)
     for where, item in items:
         cells = as_cells(item, where)
-        if "qas" not in cells and not (
-            cells.get("paragraphs") and _holds_records(cells["paragraphs"])
-        ):
+        paragraphs = [cells] if "qas" in cells else cells.get("paragraphs")
+        if not paragraphs or not _holds_records(paragraphs):
             yield where, cells
             continue
-        for paragraph in cells.get("paragraphs", [cells]):
+        for paragraph in paragraphs:
             if not _holds_records(paragraph.get("qas")):
                 raise BernieError(f'{where}: a paragraph needs "qas", a list of questions.')
             context = paragraph.get("context", paragraph.get("context_text"))

@@ -22,7 +22,12 @@ def split_labels(text: str, separator: str | None) -> list[str]:
 def read_label_sets(cells: list[tuple[str, Any]], name: str) -> list[list[str]]:
     """The labels of each (place, cell). An empty cell has none."""
     values = [(where, structured(cell)) for where, cell in cells]
-    separator = label_separator([value for _, value in values if isinstance(value, str)])
+    texts = list({value for _, value in values if isinstance(value, str)})
+    separator = label_separator(texts)
+    words = [word for text in texts for word in text.split()]
+    if separator == " " and len(set(words)) == len(words) and all(map(_is_english, words)):
+        separator = None  # no word comes twice, so "world news" is the name of one label
+        note(f"{name}: labels are not split at spaces. Put | between the labels of a row.")
     if separator:
         note(f"{name}: labels are split at {separator!r}.")
     sets = [
@@ -36,3 +41,7 @@ def read_label_sets(cells: list[tuple[str, Any]], name: str) -> list[list[str]]:
         note(f"{name}: the labels are 0/1 vectors. Each label is named by its position, from 0.")
         return [[str(i) for i, flag in enumerate(labels) if flag == "1"] for labels in sets]
     return [list(dict.fromkeys(labels)) for labels in sets]
+
+
+def _is_english(word: str) -> bool:
+    return word.isascii() and not word.isdecimal()

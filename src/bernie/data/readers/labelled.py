@@ -1,15 +1,14 @@
 """Read a labelled file, or labelled rows in memory, for one task."""
 
-from collections import Counter
 from typing import Any, get_args
 
 from bernie.data.readers.answers import read_answers
 from bernie.data.readers.cells import as_number, as_text, is_blank, native, too_long
 from bernie.data.readers.columns import Columns, choose_columns
 from bernie.data.readers.entities import tagged_record
-from bernie.data.readers.header import could_be_name
 from bernie.data.readers.infer_task import infer_task
 from bernie.data.readers.label_sets import read_label_sets
+from bernie.data.readers.misreads import note_look_alikes, refuse_token_rows, refuse_unknown_header
 from bernie.data.readers.sources import open_table
 from bernie.data.readers.table import SAMPLE_ROWS, Cells, Row, Tally
 from bernie.data.records import MAX_RECORD_CHARS, LabelledSet, Record
@@ -28,7 +27,7 @@ def read_labelled(
         require_choice("task", task, get_args(TaskName))
     table, options = open_table(data, options, task, labelled=True)
     name, rows = table.name, list(table.rows)
-    if not rows:
+    if all(is_blank(cell) for _, cells in rows for cell in cells.values()):
         raise BernieError(f"{name} is empty: it has no rows of data.")
     keys = dict.fromkeys(key for _, cells in rows for key in cells)
     # From all over the file, which may be sorted by class.
@@ -45,9 +44,12 @@ def read_labelled(
     if not records:
         raise BernieError(f"{name}: no row has both a text and a label ({columns}).")
     if task == "classify" and all(str(key).isdecimal() for key in keys):
-        _refuse_unknown_header(records)
+        refuse_unknown_header(records)
+    if task == "tag":
+        refuse_token_rows(name, records)
     note(f"{name}: {len(records):,} examples for {task} ({columns}).")
     tally.report()
+    note_look_alikes(records)
     return LabelledSet(name, task, records)
 
 
@@ -57,20 +59,26 @@ def _build(
     gold = _gold(name, rows, columns, task)
     records = []
     for (where, cells), label in zip(rows, gold, strict=True):
-        if all(is_blank(cells.get(key)) for key in (columns.text, columns.tokens) if key):
-            record, lack = None, "text"
-        elif columns.pair and is_blank(cells.get(columns.pair)):
-            record, lack = None, "second text"
-        else:
-            record, lack = _record(where, cells, label, columns, task, tally), "label"
-        if record is None or not record.text:
-            tally.add(f"Rows skipped for want of a {lack if record is None else 'text'}", where)
+        if lack := _lacks(cells, columns):
+            if task != "qa":
+                tally.add(f"Rows skipped for want of a {lack}", where)
+                continue
+            tally.add(f"Questions without a {lack}, kept since their answers are scored", where)
+        if (record := _record(where, cells, label, columns, task, tally)) is None:
+            tally.add("Rows skipped for want of a label", where)
             continue
         if len(record.text) + len(record.pair or "") > MAX_RECORD_CHARS:
             raise too_long(where)
         record.id = native(cells.get(columns.id)) if columns.id else None
         records.append(record)
     return records
+
+
+def _lacks(cells: Cells, columns: Columns) -> str | None:
+    texts = [native(cells.get(key)) for key in (columns.text, columns.tokens) if key]
+    if all(is_blank(text) or text == [] for text in texts):
+        return "text"
+    return "second text" if columns.pair and is_blank(cells.get(columns.pair)) else None
 
 
 def _gold(name: str, rows: list[Row], columns: Columns, task: TaskName) -> list[Any]:
@@ -83,7 +91,7 @@ def _gold(name: str, rows: list[Row], columns: Columns, task: TaskName) -> list[
         return [s if columns.label in row else None for s, (_, row) in zip(sets, rows, strict=True)]
     gold = [cell for _, cell in cells]
     # SNLI and its kin write "-" where the annotators did not agree.
-    if not any(isinstance(cell, str) and cell == "+" for cell in gold):
+    if task == "classify" and not any(isinstance(cell, str) and cell == "+" for cell in gold):
         return [None if isinstance(cell, str) and cell == "-" else cell for cell in gold]
     return gold
 
@@ -134,16 +142,3 @@ def _single_label(cell: Any, where: str) -> str | None:
             raise BernieError(f"{where}: several labels, {cell!r:.60}. Give --task multilabel.")
         cell = cell[0] if cell else None
     return as_text(cell, where).strip() or None
-
-
-def _refuse_unknown_header(records: list[Record]) -> None:
-    """A header of unusual names would pass for a row with a class of its own."""
-    first, counts = records[0], Counter(record.label for record in records)
-    alone = [label for label, count in counts.items() if count == 1]
-    label = first.label or ""
-    if len(records) > 4 and alone == [label] and could_be_name(first.text) and could_be_name(label):
-        raise BernieError(
-            f"{first.where} may be a header: no other row has the label {label!r}.\n"
-            f"If it is, give --text-column {first.text!r} --label-column {label!r}. "
-            'If it is data, put a header such as "text" and "label" above it.'
-        )

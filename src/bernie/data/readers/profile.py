@@ -7,8 +7,9 @@ from typing import Any, Literal
 from bernie.data.readers.cells import NUMBER, is_blank, native, structured
 from bernie.data.readers.entities import holds_entities
 
-Kind = Literal["empty", "id", "number", "entities", "list", "class", "text"]
+Kind = Literal["empty", "id", "date", "number", "entities", "list", "class", "text"]
 _NUMBERS = re.compile(r"[-+\d\s.,;|]+")
+_DATE = re.compile(r"\d{4}[-/]\d\d?[-/]\d\d?")
 _CODE = re.compile(r"[A-Za-z_-]*\d[\w-]*|[0-9a-f-]{12,}|https?://\S+", re.ASCII)
 
 
@@ -22,11 +23,13 @@ def kind_of(column: list[Any]) -> Kind:
         return "list"
     texts = [str(cell).strip() for cell in cells]
     distinct = len(set(texts))
+    if all(map(_DATE.match, texts)) and length(cells) < 33:
+        return "date"
     if distinct == len(texts) > 2 and all(map(_CODE.fullmatch, texts)):
         numbers = [int(text) for text in texts if text.isdecimal() and len(text) < 20]
         if len(texts) > 20 or all(a < b for a, b in pairwise(numbers)):
             return "id"
-    if sum(bool(NUMBER.fullmatch(t) or _NUMBERS.fullmatch(t)) for t in texts) >= 0.9 * len(texts):
+    if sum(bool(NUMBER.fullmatch(t) or _NUMBERS.fullmatch(t)) for t in texts) > 0.6 * len(texts):
         return "number"
     sentences = any(text[-1] in "?!。？！" for text in texts)
     return (

@@ -9,7 +9,7 @@ from typing import Any
 from bernie.data.readers.conll import looks_like_conll, read_conll
 from bernie.data.readers.delimited import find_separator, read_delimited
 from bernie.data.readers.json_files import looks_like_json, read_json
-from bernie.data.readers.table import MAX_LINE_CHARS, Line, Table, peek
+from bernie.data.readers.table import MAX_LINE_CHARS, Line, Table, clip, peek
 from bernie.data.readers.typed_files import read_memory, read_parquet, read_spreadsheet
 from bernie.data.text import display_name, read_lines, require_file
 from bernie.errors import BernieError
@@ -41,14 +41,16 @@ def open_table(
     # A JSON document may be one long line of many records.
     limit = None if suffix == ".json" or name.lower().endswith(".zip") else MAX_LINE_CHARS
     first, lines = peek(read_lines(data, options.encoding, limit=limit))
-    head = [line[:100_000] for _, line in first]
+    head = clip(first)
     if head and "\0" in head[0][:4]:
         raise BernieError(
             f"{name}, line 1: NUL bytes. If this is text, try --encoding utf-16-le or utf-16-be."
         )
     if suffix in (".json", *_JSON_LINES) or (suffix not in _TABLES and looks_like_json(head)):
         return Table(name, read_json(lines, name, by_line=suffix in _JSON_LINES)), options
-    if task in (None, "tag") and looks_like_conll(head, options, tagging=task == "tag"):
+    if task in (None, "tag") and looks_like_conll(
+        head, options, tagging=labelled and task == "tag"
+    ):
         rest = replace(options, text_column=None, label_column=None)
         return Table(name, read_conll(lines, name, options)), rest
     if labelled or options.text_column:
@@ -63,7 +65,7 @@ def _input_separator(head: list[str], suffix: str, options: ReadOptions) -> str:
     if suffix in _TABLES:
         return find_separator(head, options, needs_header=suffix != ".csv") or _TABLES[suffix]
     filled = [line for line in head if line.strip()]
-    if sum("\t" in line.strip() for line in filled) > 0.8 * len(filled):
+    if sum("\t" in line.lstrip() for line in filled) > 0.8 * len(filled):
         return "\t"
     if suffix == ".txt" or not filled or ", " in filled[0]:
         return ""

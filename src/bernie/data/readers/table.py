@@ -47,9 +47,14 @@ def peek(items: Iterable[T], count: int = SAMPLE_ROWS) -> tuple[list[T], Iterato
     return head, chain(head, rest)
 
 
+def clip(lines: Iterable[Line]) -> list[str]:
+    """Lines for judging a format, which shows at their two ends."""
+    return [line if len(line) < 20_000 else line[:10_000] + line[-10_000:] for _, line in lines]
+
+
 def as_cells(item: Any, where: str) -> Cells:
     """A dict as it is, a string as a text, a sequence as numbered columns."""
-    if isinstance(item, dict | Mapping):
+    if type(item) is dict or isinstance(item, Mapping):
         return item
     if isinstance(item, str):
         return {"text": item}

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from bernie.data.readers.cells import as_text, native
-from bernie.data.readers.header import name_rows
-from bernie.data.readers.table import Row, as_cells
+from bernie.data.readers.header import GridRow, find_header, name_rows
+from bernie.data.readers.table import SAMPLE_ROWS, Row, as_cells
 from bernie.errors import BernieError, note
 from bernie.options import ReadOptions
 
@@ -16,21 +16,27 @@ def read_spreadsheet(path: str, options: ReadOptions) -> Iterator[Row]:
 
     try:
         with calamine.CalamineWorkbook.from_path(path) as book:
-            shown = [
-                s for s in book.sheets_metadata if s.visible == calamine.SheetVisibleEnum.Visible
-            ]
-            sheets = [sheet for s in shown if (sheet := book.get_sheet_by_name(s.name)).height]
-            rows = sheets[0].to_python(skip_empty_area=False) if sheets else []
+            visible = calamine.SheetVisibleEnum.Visible
+            names = [about.name for about in book.sheets_metadata if about.visible == visible]
+            sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
     except (calamine.CalamineError, OSError) as error:
         raise BernieError(f"{path} cannot be read as a spreadsheet: {error}") from None
+    sheets = [sheet for sheet in sheets if sheet.height]
+    if not sheets:
+        return iter(())
+    sheet = max(sheets, key=lambda sheet: _has_header(sheet, path, options))
     if len(sheets) > 1:
-        note(f"{path} has {len(sheets)} sheets. Only the first, {sheets[0].name!r}, is read.")
-    margin = sheets[0].start[1] if sheets and sheets[0].start else 0
-    grid = (
-        (number, [as_text(cell, f"{path}, row {number}") for cell in row[margin:]])
-        for number, row in enumerate(rows, 1)
-    )
-    return name_rows(grid, f"{path}, row ", options)
+        note(f"{path} has {len(sheets)} sheets. Only {sheet.name!r} is read.")
+    return name_rows(_grid(sheet, path), f"{path}, row ", options)
+
+
+def _grid(sheet: Any, path: str, rows: int | None = None) -> Iterator[GridRow]:
+    for number, row in enumerate(sheet.to_python(nrows=rows), sheet.start[0] + 1):
+        yield number, [as_text(cell, f"{path}, row {number}") for cell in row]
+
+
+def _has_header(sheet: Any, path: str, options: ReadOptions) -> bool:
+    return find_header([row for _, row in _grid(sheet, path, SAMPLE_ROWS)], options) is not None
 
 
 def read_parquet(path: str) -> Iterator[Row]:
@@ -58,7 +64,7 @@ def read_memory(data: Any, name: str) -> Iterator[Row]:
         )
     items: Any = data
     if is_frame(items):
-        names = [str(n) if isinstance(n, str) else str(i) for i, n in enumerate(items.columns, 1)]
+        names = [n if isinstance(n, str) else str(i) for i, n in enumerate(items.columns, 1)]
         if len(set(names)) < len(names):
             raise BernieError(f"{name}: two columns have one name, in {names}. Rename one.")
         rows = items.iter_rows() if hasattr(items, "iter_rows") else items.itertuples(False, None)

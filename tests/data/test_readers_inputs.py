@@ -1,0 +1,159 @@
+"""Prediction inputs: one record for each that comes in, in order."""
+
+import io
+import itertools
+import tracemalloc
+
+import pandas as pd
+import pytest
+
+from bernie.data.readers import read_inputs
+from bernie.data.records import MAX_RECORD_CHARS
+from bernie.errors import BernieError
+from bernie.options import ReadOptions
+
+
+def read(data, task="classify", pair=None, **options):
+    return list(read_inputs(data, ReadOptions(**options), task, pair=pair))
+
+
+def texts(records):
+    return [r.text if r.pair is None else (r.text, r.pair) for r in records]
+
+
+@pytest.fixture
+def file(tmp_path):
+    def file(name, content):
+        (path := tmp_path / name).write_bytes(content.encode())
+        return path
+
+    return file
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["text", "", " good, really ", "", '"quoted"', ""],
+        ["text,label", "a,1", "b,0"],
+        ["one\ttab", "none", "none"],
+        ["[sic] a", "{b}", "c\u2028d\x0ce"],
+        ["Plan B"],
+    ],
+)
+@pytest.mark.parametrize("task", ["classify", "tag", None])
+def test_plain_lines_are_left_alone(file, lines, task):
+    assert texts(read(file("a.txt", "\r\n".join(lines) + "\r\n"), task)) == lines
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("a.csv", 'id,text,label\n7,"a, b",1\n8,,0\n', ["a, b", ""]),
+        ("a.csv", 'text\n"a, b"\n\nc\n', ["a, b", "", "c"]),
+        ("a.csv", "good\nbad\n", ["good", "bad"]),
+        ("a.tsv", "good, yes\nbad, no\n", ["good, yes", "bad, no"]),
+        ("a.txt", "好\t1\n差\t0\n", ["好", "差"]),
+        ("a.txt", "好吗\t好不好\t1\n差吗\t几点\t0\n", [("好吗", "好不好"), ("差吗", "几点")]),
+        (
+            "a.jsonl",
+            '{"text": "a"}\n\n{"text": null}\n{"text": "b", "pair": "c"}',
+            ["a", "", ("b", "c")],
+        ),
+        ("a.jsonl", '{"said": "a"}\n{"said": "b", "n": 1}\n', ["a", "b"]),
+        ("a.json", '["a", "b"]', ["a", "b"]),
+        ("a.csv", "", []),
+    ],
+)
+def test_files(file, name, content, expected):
+    assert texts(read(file(name, content))) == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("Good, review\nBad, really\n", ["Good, review", "Bad, really"]),
+        ("好,很好\n差,很差\n", ["好,很好", "差,很差"]),
+        ("id,text\n1,a\n", ["a"]),
+        ("text\tpair\na\tb\n", [("a", "b")]),
+        ('{"text": "好"}\n', ["好"]),
+    ],
+)
+def test_standard_input(monkeypatch, content, expected):
+    monkeypatch.setattr("sys.stdin", stdin := io.TextIOWrapper(io.BytesIO(content.encode())))
+    assert texts(read("-")) == expected
+    assert not stdin.closed
+
+
+def test_memory_is_quiet_and_keeps_ids(capsys):
+    records = read(["a", ("b", "c"), {"id": 0, "text": "d", "label": "x"}, "", None])
+    assert texts(records) == ["a", ("b", "c"), "d", "", ""]
+    assert records[2].id == 0
+    frame = pd.DataFrame({"id": [5, 6], "review": ["a", None]})
+    assert [(record.id, record.text) for record in read(frame)] == [(5, "a"), (6, "")]
+    assert texts(read(frame["review"])) == ["a", ""]
+    assert texts(read([{"text": "a", "pair": None}], pair=False)) == ["a"]
+    assert capsys.readouterr().err == ""
+
+
+def test_questions_and_passages():
+    rows = [{"question": "q", "context": "c"}, {"question": "q", "title": "t"}, "q"]
+    assert texts(read(rows, "qa")) == [("q", "c"), ("q", ""), ("q", "")]
+    ranked = read([rows[0], {"text": "q", "pair": "c"}], "rank")
+    assert [record.passage for record in ranked] == [True, False]
+
+
+def test_tokens(file):
+    for data in (
+        [{"tokens": ["北", "京"]}],
+        file("a.txt", "北 B-LOC\n京 I-LOC\n"),
+        file("b.txt", "北 京\tB-LOC I-LOC\n"),
+        file("c.txt", "北\x02京\n"),
+    ):
+        (record,) = read(data, "tag")
+        assert (record.text, record.words) == ("北京", [(0, 1), (1, 2)])
+
+
+@pytest.mark.parametrize(
+    ("data", "pair", "message"),
+    [
+        (["a", ("b", "c")], False, "input 2: two texts"),
+        (["a"], True, "input 1: one text"),
+        ([{"txt": "a"}], None, "input 1: found no column for the text"),
+        ([3], None, "input 1: expected a text"),
+        (["a\ud800"], None, "half of a surrogate pair"),
+        (["a" * (MAX_RECORD_CHARS + 1)], None, "has over"),
+        ([("a" * MAX_RECORD_CHARS, "b")], None, "has over"),
+        ({"text": "a"}, None, "a list of records"),
+    ],
+    ids=range(8),
+)
+def test_faults_are_named(data, pair, message):
+    with pytest.raises(BernieError, match=message):
+        read(data, pair=pair)
+
+
+def test_another_field_does_not_stand_in_for_a_missing_text(file):
+    with pytest.raises(BernieError, match="line 2: the field 'text' is missing"):
+        read(file("a.jsonl", '{"text": "a", "title": "t"}\n{"title": "t"}\n'))
+
+
+def test_a_missing_file_fails_before_the_first_record_is_asked_for():
+    with pytest.raises(BernieError, match="no such file"):
+        read_inputs("no.txt", ReadOptions(), "classify")
+
+
+def test_an_endless_iterable_streams():
+    assert next(read_inputs(itertools.repeat("a"), ReadOptions(), None)).text == "a"
+
+
+@pytest.mark.parametrize(
+    ("name", "line"), [("a.txt", "{}"), ("a.csv", "{},1"), ("a.jsonl", '{{"text": "{}"}}')]
+)
+def test_memory_stays_flat(file, name, line):
+    path = file(name, (line.format("word " * 200) + "\n") * 5000)
+    tracemalloc.start()
+    count = sum(1 for _ in read_inputs(path, ReadOptions(), "classify"))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert count == 5000
+    assert peak < path.stat().st_size / 3

@@ -1,6 +1,7 @@
 """A fresh random order for each epoch, computed place by place and never stored."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bernie.data.batch import Ints
 
@@ -24,7 +25,7 @@ def shuffled(places: Ints, size: int, seed: int) -> Ints:
     return items.astype(np.int64)
 
 
-def _mix(values: Ints) -> Ints:
+def _mix(values: NDArray[np.uint64]) -> NDArray[np.uint64]:
     """The output function of SplitMix64."""
     values = (values ^ values >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     values = (values ^ values >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)

@@ -35,7 +35,7 @@ class SearchLog:
         held_out = np.array([zlib.crc32(query.encode()) % _HELD_OUT == 0 for query, _ in pairs])
         best = int(grades.max())
         log = cls(np.concatenate(ids), spans[:, 0], spans[:, 1], best - grades, 0, held_out)
-        whole = (spans[..., 0] < spans[..., 1]).all(axis=1)
+        whole = (spans[..., 1] - spans[..., 0]).min(axis=1) > 0
         if not whole.all():
             note(f"{data.name}: {(~whole).sum():,} rows without a query or a title are left out.")
         return replace(log.rows(whole), grades=best - int(grades.min()) + 1)

@@ -28,7 +28,7 @@ def _as_list(paths: Paths) -> list[StrPath]:
 class DataOptions:
     lexicon: Paths = None  # entities
     phrases: Paths = None
-    dialogues: StrPath | None = None
+    dialogues: Paths = None
     search_log: StrPath | None = None
 
     def __post_init__(self) -> None:
@@ -72,7 +72,7 @@ class Sources:
     def fingerprints(self) -> dict[str, str]:
         """Of the data that has been used."""
         used = vars(self)
-        prints = {name: used[name].fingerprint for name in ("corpus", "dialogues") if name in used}
+        prints = {name: data.fingerprint for name, data in used.items() if isinstance(data, Corpus)}
         if log := used.get("search_log"):
             arrays = (log.ids, log.queries, log.titles, log.ranks)
             prints["search_log"] = hashlib.sha256(b"".join(a.tobytes() for a in arrays)).hexdigest()

@@ -56,7 +56,7 @@ def pretrain(
         sources = Sources(corpus, checkpoint.tokenizer, window, data, reading)
         curriculum = Curriculum(chosen, classes, sources, lenient=lenient)
         feed, lr = plan_feed(curriculum, checkpoint.spec, training, fresh=model is None)
-        checkpoint = _fit(checkpoint, feed, fresh=model is None)
+        checkpoint = fit_to_objectives(checkpoint, feed, fresh=model is None)
         loop.train(checkpoint, make_job(feed, lr), folder, training, running)
     return load(folder.path, **vars(running))
 
@@ -95,7 +95,7 @@ def _with_terms(checkpoint: Checkpoint, terms: list[str]) -> Checkpoint:
     return start.with_terms(checkpoint, *add_terms(checkpoint.tokenizer, terms))
 
 
-def _fit(checkpoint: Checkpoint, feed: Feed, *, fresh: bool) -> Checkpoint:
+def fit_to_objectives(checkpoint: Checkpoint, feed: Feed, *, fresh: bool) -> Checkpoint:
     """Add the heads and embedding rows that the objectives need. Earlier heads stay."""
     spec, objectives = checkpoint.spec, feed.curriculum.objectives.values()
     heads = {name: head for name, head in spec.heads.items() if name != TASK}

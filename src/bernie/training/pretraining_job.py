@@ -3,8 +3,8 @@
 import math
 from itertools import pairwise
 
-from bernie.backends import Backend
 from bernie.checkpoint.config import ModelSpec
+from bernie.data.backend import Backend
 from bernie.data.batch import Sequence
 from bernie.errors import note
 from bernie.objectives.curriculum import Curriculum, Feed

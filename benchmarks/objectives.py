@@ -1,0 +1,91 @@
+"""Each objective's held-out accuracy beside the majority class, and the cost of building batches.
+
+One model per language is trained on all the objectives that its data serves, jointly.
+"""
+
+import time
+
+import numpy as np
+from pretraining_common import BATCH_SIZE, Run, curriculum, parser, print_table, recipe_of
+
+from bernie.backends.torch import micro_batches
+from bernie.model.build import build
+from bernie.model.hardware import Hardware
+from bernie.objectives import NO_LABEL
+from bernie.objectives.curriculum import Feed
+from bernie.objectives.recipes import OBJECTIVES
+from bernie.objectives.schedule import Schedule
+from bernie.options import RunOptions
+from bernie.training import start
+from bernie.training.pretrain import fit_to_objectives
+from bernie.training.step import Learner
+
+# The corpus, its dialogues and search log, and the objective that they cannot serve.
+LANGUAGES = {
+    "zh": ("sogou-news", "kdconv/*/[dt]e*.json", "qbqtc/dev.json", "capitalization"),
+    "en": ("wikipedia-en", "dailydialog/*/dialogues.txt", None, "relevance"),
+}
+
+
+def accuracy_rows(run, count):
+    """Reordering shows its number of segments, so its baseline may use that too."""
+    for objective, examples, measured in run.held_out(count):
+        labels = (examples.labels | examples.token_labels)[objective.head]
+        labels = labels[labels != NO_LABEL]
+        groups = np.zeros_like(labels)
+        if objective.name == "reorder":
+            groups = np.bincount(examples.owners[examples.tokens == objective.tokenizer.sep])
+        majority = sum(np.bincount(labels[groups == group]).max() for group in set(groups))
+        accuracy = measured["accuracy"]
+        error = np.sqrt(accuracy * (1 - accuracy) / len(labels))
+        shown = f"{accuracy:.3f} ± {error:.3f}", f"{majority / len(labels):.3f}"
+        yield objective.name, f"{len(labels):,}", *shown
+
+
+def batch_cost_row(plan, size, steps, device):
+    """Drawing examples and packing them, against the whole step."""
+    schedule = Schedule(plan.recipe.stages_of(plan.objectives, plan.objectives), steps + 1)
+    feed = Feed(plan, schedule, plan.task_ids({}), BATCH_SIZE, 0)
+    checkpoint = start.from_scratch(size, plan.sources.tokenizer)
+    network = build(fit_to_objectives(checkpoint, feed, fresh=True))
+    learner = Learner(network, Hardware.choose(RunOptions(device=device)))
+    learner.step(feed(steps), 1e-4).item()  # warms up
+    building = whole = tokens = 0
+    for step in range(steps):
+        began = time.perf_counter()
+        sequences = feed(step)
+        drawn = time.perf_counter()
+        learner.step(sequences, 1e-4).item()
+        learnt = time.perf_counter()
+        list(micro_batches(sequences, network, learner.hardware))  # as the step did
+        building += drawn - began + time.perf_counter() - learnt
+        whole += learnt - began
+        tokens += sum(map(len, sequences))
+    shown = f"{tokens / whole:,.0f}", f"{1000 * building / steps:.1f}", f"{building / whole:.1%}"
+    return size, learner.hardware, *shown
+
+
+def main():
+    options = parser(__doc__, steps=6000)
+    options.add_argument("--language", choices=LANGUAGES, action="append")
+    options.add_argument("--objective", choices=OBJECTIVES, action="append", help="default: all")
+    options.add_argument("--timed-steps", type=int, default=21, help="0 skips the timing")
+    flags = options.parse_args()
+    for language in flags.language or LANGUAGES:
+        corpus, dialogues, log, unserved = LANGUAGES[language]
+        corpus, log = flags.data / corpus, log and flags.data / log
+        names = [name for name in flags.objective or OBJECTIVES if name != unserved]
+        data = {"dialogues": sorted(flags.data.glob(dialogues)), "search_log": log}
+        run = Run(flags, recipe_of(names, schedule="joint"), corpus, **data)
+        print(f"{corpus.name}: {flags.model or flags.size}, {run.tokens:,} tokens.\n")
+        header = ["Objective", "Held-out labels", "Accuracy ± standard error", "Majority class"]
+        print_table(header, list(accuracy_rows(run, flags.held_out)))
+        if not flags.timed_steps:
+            continue
+        plan = curriculum("ernie-2.0", corpus, run.model.tokenizer, lenient=True, search_log=log)
+        rows = [batch_cost_row(plan, s, flags.timed_steps, flags.device) for s in ("tiny", "small")]
+        print_table(["ernie-2.0", "On", "Tokens/s", "Building a batch, ms", "Share of time"], rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -26,3 +26,11 @@ def tiny_model(tmp_path_factory):
     from helpers import save_tiny
 
     return save_tiny(tmp_path_factory.mktemp("tiny"))
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("cuda"):
+        import torch
+
+        if not torch.cuda.is_available():
+            pytest.skip("needs a GPU")

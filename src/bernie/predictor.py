@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from bernie.backends import Backend
 from bernie.checkpoint.config import ModelSpec
+from bernie.data.backend import Backend
 from bernie.data.batch import MLM, TASK, Floats
 from bernie.data.readers import read_inputs, read_labelled
 from bernie.data.records import Record
@@ -74,7 +74,7 @@ class Predictor:
     def stream(
         self, data: Any, *, top_k: int = 1, unanswerable: bool | None = None, **options: Any
     ) -> Iterator[Result]:
-        """Like `predict`, in flat memory. `top_k` and `unanswerable` apply to question answering."""
+        """`predict` in flat memory. `top_k` and `unanswerable` are for question answering."""
         task = self._task_with(top_k, unanswerable)
         records = read_inputs(
             _listed(data), ReadOptions(**options), task.spec.name, pair=task.spec.pair
@@ -100,7 +100,7 @@ class Predictor:
         how = self.spec.embedding
         if how.unsupported:
             raise BernieError(f"{self.name} embeds with {how.unsupported}, which Bernie lacks.")
-        for chunk in _chunks(read_inputs(_listed(data), ReadOptions(**options), None)):
+        for chunk in _chunks(read_inputs(_listed(data), ReadOptions(**options), None, pair=False)):
             vectors = embed(chunk, self.backend, self.tokenizer, self.window, how.pooling)
             if how.normalize:
                 vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)

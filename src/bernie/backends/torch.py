@@ -1,6 +1,6 @@
 """The PyTorch back end, for prediction and for validation during training."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -31,7 +31,7 @@ class TorchBackend:
         return cls(network, hardware)
 
     def run(self, sequences: list[Sequence], head: str) -> list[Floats]:
-        results = {}
+        results: dict[int, Floats] = {}
         for indices, batch, outputs in self._passes(sequences):
             rows = outputs[head].float().cpu().numpy()
             if self.network.declared[head].per_sequence:
@@ -43,13 +43,13 @@ class TorchBackend:
 
     def measure(self, sequences: list[Sequence]) -> dict[str, dict[str, float]]:
         heads = self.network.declared
-        sums: dict[str, Counter] = defaultdict(Counter)
+        sums: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
         for _, batch, outputs in self._passes(sequences):
             for name, logits in outputs.items():
                 arguments = heads[name], batch.reads[name], logits
-                sums[name].update(loss=loss_sum(*arguments).item())
+                sums[name]["loss"] += loss_sum(*arguments).item()
                 if heads[name].loss == "softmax":
-                    sums[name].update(accuracy=correct_sum(*arguments).item())
+                    sums[name]["accuracy"] += correct_sum(*arguments).item()
         return {
             name: {key: value / count for key, value in sums[name].items()}
             for name, count in loss_counts(self.network, sequences).items()

@@ -67,7 +67,7 @@ class ModelSpec(Strict):
         limit = self.encoder.positions
         if requested is not None and not MIN_WINDOW <= requested <= limit:
             raise BernieError(
-                f"--max-length must be from {MIN_WINDOW} to {limit} for this model, not {requested}. "
-                "Longer texts are read in several windows."
+                f"--max-length must be from {MIN_WINDOW} to {limit} for this model, "
+                f"not {requested}. Longer texts are read in several windows."
             )
         return requested or min(self.max_length or DEFAULT_WINDOW, limit)

@@ -48,9 +48,9 @@ class ModelFiles:
             raise BernieError(
                 f"Unknown model {self.name!r}: there is no such folder or alias."
                 + (f" Did you mean {close[0]}?" if close else "")
-                + "\nGive a folder, an alias such as bert-base-chinese, or a Hub name as owner/name."
+                + "\nGive a folder, a Hub name (owner/name) or an alias like bert-base-chinese."
             )
-        self.folder = self._download(_SMALL_FILES)
+        self.folder = self._download()
 
     def find(self, *names: str) -> Path | None:
         candidates = (
@@ -78,10 +78,10 @@ class ModelFiles:
     def weights(self) -> Path:
         for name in WEIGHT_FILES:
             if self.repo and not self.find(*WEIGHT_FILES):
-                self.folder = self._download([*_SMALL_FILES, name])
+                self.folder = self._download(name)
         return self.require(*WEIGHT_FILES)
 
-    def _download(self, patterns: list[str]) -> Path:
+    def _download(self, *weights: str) -> Path:
         from bernie.checkpoint.hub import download
 
-        return download(str(self.repo), patterns)
+        return download(str(self.repo), [*_SMALL_FILES, *weights], progress=bool(weights))

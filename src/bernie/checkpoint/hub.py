@@ -1,19 +1,27 @@
 """Downloads from the Hugging Face Hub, through its cache."""
 
 from pathlib import Path
+from typing import Any
 
 import huggingface_hub as hub
 from huggingface_hub import constants, errors
+from huggingface_hub.utils import tqdm
 
 from bernie.errors import BernieError
 
 
-def download(repo: str, patterns: list[str]) -> Path:
+class _NoBar(tqdm):
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords | {"disable": True})
+
+
+def download(repo: str, patterns: list[str], progress: bool) -> Path:
     """The folder that holds those of the repository's files that match."""
     # The client would otherwise describe this machine in its requests.
     was_disabled, constants.HF_HUB_DISABLE_TELEMETRY = constants.HF_HUB_DISABLE_TELEMETRY, True
     try:
-        return Path(hub.snapshot_download(repo, allow_patterns=patterns))
+        bar = None if progress else _NoBar
+        return Path(hub.snapshot_download(repo, allow_patterns=patterns, tqdm_class=bar))
     except (
         errors.HfHubHTTPError,
         errors.LocalEntryNotFoundError,
@@ -21,7 +29,7 @@ def download(repo: str, patterns: list[str]) -> Path:
     ) as error:
         cause = str(error).strip().partition("\n")[0][:200]
         raise BernieError(
-            f"Cannot load {repo!r}: it is not a folder, and the Hugging Face Hub did not serve it.\n"
+            f"Cannot load {repo!r}: it is no folder, and the Hugging Face Hub did not serve it.\n"
             f"({cause})\n"
             "Check the name and the network; HF_ENDPOINT selects a mirror, HF_TOKEN a login."
         ) from error

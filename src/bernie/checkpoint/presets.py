@@ -6,7 +6,7 @@ from bernie.checkpoint.config import EncoderConfig
 from bernie.errors import BernieError
 
 
-def _shape(layers: int, width: int, heads: int, **fields: Any) -> dict[str, Any]:
+def _shape(layers: int, width: int, heads: int, /, **fields: Any) -> dict[str, Any]:
     shape = {"layers": layers, "width": width, "attention_heads": heads, "ffn_width": 4 * width}
     return shape | fields
 
@@ -57,4 +57,6 @@ def preset(name: str, vocab_size: int | None = None) -> EncoderConfig:
     presets = SIZES | PUBLISHED
     if name not in presets:
         raise BernieError(f"Unknown --size {name!r}. The choices are: {', '.join(presets)}.")
-    return EncoderConfig(**presets[name] | ({"vocab_size": vocab_size} if vocab_size else {}))
+    return EncoderConfig.model_validate(
+        presets[name] | ({"vocab_size": vocab_size} if vocab_size else {})
+    )

@@ -1,4 +1,4 @@
-"""Writes a model folder that Bernie and transformers both open. A crash leaves old or new, whole."""
+"""Writes a model folder that transformers opens too. A crash leaves the old or the new, whole."""
 
 import json
 import os

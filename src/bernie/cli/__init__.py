@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from collections.abc import Callable
 
 from cyclopts import App, Parameter
 
@@ -15,23 +16,22 @@ app = App(
     default_parameter=Parameter(negative=()),
     result_action="return_value",
 )
-for order, command in enumerate(
-    [
-        pretraining.pretrain,
-        pretraining.inspect,
-        training.finetune,
-        inference.evaluate,
-        inference.predict,
-        inference.embed,
-        inference.fill_mask,
-    ]
-):
+_COMMANDS: list[Callable[..., None]] = [
+    pretraining.pretrain,
+    pretraining.inspect,
+    training.finetune,
+    inference.evaluate,
+    inference.predict,
+    inference.embed,
+    inference.fill_mask,
+]
+for order, command in enumerate(_COMMANDS):
     app.command(command, sort_key=order)
 
 
 def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale
+        sys.stdout.reconfigure(encoding="utf-8", newline="")  # whatever the platform
     try:
         app(arguments)
         sys.stdout.flush()

@@ -24,7 +24,7 @@ class Classify(WholeText):
         labels = {str(record.label) for record in data.records}
         if len(labels) < 2:
             raise BernieError(
-                f"{data.name} has only one class, {labels.pop()!r}, and training needs two or more.\n"
+                f"{data.name} has only one class, {labels.pop()!r}, and training needs more.\n"
                 "Add rows of another class, or name the right column with --label-column."
             )
         if len(labels) == len(data.records) > 20:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bernie.backends import Backend
+from bernie.data.backend import Backend
 from bernie.data.batch import HIDDEN, MEAN, Floats, Target
 from bernie.data.records import Record
 from bernie.data.tokenizer import Tokenizer

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bernie.backends import Backend
+from bernie.data.backend import Backend
 from bernie.data.batch import MLM, Target
 from bernie.data.tokenizer import Tokenizer
 from bernie.errors import BernieError

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from bernie.data.batch import Floats, Head
 from bernie.data.records import LabelledSet, Record
 from bernie.errors import BernieError
-from bernie.tasks.base import Result, TaskSpec
+from bernie.tasks.base import Encoded, Result, TaskSpec
 from bernie.tasks.metrics import Tally
 from bernie.tasks.review import Mistake, Review
 from bernie.tasks.whole_text import WholeText, has_pairs, pooled_head
@@ -41,6 +41,10 @@ class MultiLabel(WholeText):
         row = np.zeros((1, len(self.spec.labels)), dtype=bool)
         row[0, [self.numbers[label] for label in self.gold_labels(record)]] = True
         return row
+
+    def decode(self, record: Record, encoded: Encoded, outputs: list[Floats]) -> Result:
+        """A label applies if any window shows it: a mean would drown it in a long text."""
+        return self.result(np.concatenate(outputs).max(0))
 
     def result(self, logits: Floats) -> Result:
         sigmoid = np.exp(-np.logaddexp(0, -logits, dtype=np.float64))

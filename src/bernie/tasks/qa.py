@@ -113,7 +113,7 @@ class Answering(Task):
     def _best_spans(
         self, scores: Floats, tokens: Tokens, offset: int
     ) -> list[tuple[int, int, float]]:
-        """The likeliest spans of whole words in one window: first token, last token, probability."""
+        """The likeliest spans of whole words in a window: first token, last token, probability."""
         count, longest = len(scores), min(len(scores), self.spec.max_answer)
         pieces = np.append(self.tokenizer.continues[tokens.ids[offset : offset + count + 1]], False)
         starts = np.where(pieces[:count], -np.inf, scores[:, 0])

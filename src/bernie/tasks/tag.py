@@ -1,20 +1,20 @@
-"""Entities in a text. The model tags the first piece of each word, and results are character spans."""
+"""Entities. The model tags the first piece of each word, and results are character spans."""
 
 from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from bernie.data.batch import TASK, Floats, Head, Ints, Target
 from bernie.data.records import LabelledSet, Record, Span
+from bernie.data.tag_schemes import entities, spell, split_tag
 from bernie.data.tokenizer import Tokens
 from bernie.errors import BernieError, note
 from bernie.tasks.base import Encoded, Result, Task, TaskSpec
 from bernie.tasks.metrics import Outcome, Tally, log_softmax
 from bernie.tasks.review import Mistake, Review
-from bernie.tasks.tag_paths import best_bio_path, chunks, spell, split_tag
+from bernie.tasks.tag_paths import best_bio_path
 from bernie.tasks.windows import central_windows
 
 
@@ -82,23 +82,19 @@ class Tagging(Task):
                 faults.setdefault(fault, []).append(record.where)
         return labels
 
-    @cached_property
-    def _tags(self) -> list[tuple[str, str]]:
-        return [split_tag(label) for label in self.spec.labels]
-
     def decode(self, record: Record, encoded: Encoded, outputs: list[Floats]) -> Result:
-        words, entities = encoded.tokens, []
+        words, found = encoded.tokens, []
         if words is not None and outputs:
             # Each word was read in one window, so an entity can run on across windows.
             scores = log_softmax(np.concatenate(outputs))
             path = best_bio_path(scores) if self.spec.strict else scores.argmax(1)
             sureness = np.exp(scores[np.arange(len(path)), path]).tolist()
-            for type, first, last in chunks([self._tags[i] for i in path.tolist()]):
+            for type, first, last in entities(self.spec.labels[i] for i in path.tolist()):
                 start, end = int(words.starts[first]), int(words.ends[last - 1])
                 score = sum(sureness[first:last]) / (last - first)
                 place = {"text": record.text[start:end], "start": start, "end": end}
-                entities.append({"type": type, **place, "score": score})
-        result: Result = {"entities": entities}
+                found.append({"type": type, **place, "score": score})
+        result: Result = {"entities": found}
         if record.words is not None:
             result["tags"] = spell(_predicted(result), record.words, self.spec.scheme)
         return result
@@ -110,7 +106,7 @@ class Tagging(Task):
         return [span.type for span in record.spans or ()]
 
     def known_labels(self) -> list[str]:
-        return list(dict.fromkeys(type for _, type in self._tags if type))
+        return list(dict.fromkeys(type for _, type in map(split_tag, self.spec.labels) if type))
 
     def score(self, records: list[Record], results: list[Result]) -> dict[str, float]:
         """An entity counts when its type and both ends are right."""

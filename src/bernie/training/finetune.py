@@ -10,8 +10,8 @@ from typing import Any, Literal, get_args
 import numpy as np
 import torch
 
-from bernie.backends import Backend
 from bernie.checkpoint.load import Checkpoint, Model
+from bernie.data.backend import Backend
 from bernie.data.batch import TASK, Ints, Sequence
 from bernie.data.readers import read_labelled
 from bernie.data.records import LabelledSet, Record
@@ -169,7 +169,7 @@ class _Judge:
         self.best = -math.inf
         self.results: list[Result] = []
 
-    def validate(self, backend: Backend) -> dict[str, float]:
+    def validate(self, backend: Backend, step: int) -> dict[str, float]:
         results = list(predict_records(self.task, backend, self.dev))
         scores = self.task.score(self.dev, results)
         if scores[self.task.metric] >= self.best:

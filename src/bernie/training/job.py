@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from bernie.backends import Backend
 from bernie.checkpoint.load import Checkpoint
+from bernie.data.backend import Backend
 from bernie.data.batch import Sequence
 from bernie.training.report import Findings
 
@@ -17,8 +17,8 @@ class Job:
     # The sequences of a step, counted from 0. It must depend on nothing but the step and the
     # seed, so that a resumed run needs no replay.
     sequences: Callable[[int], list[Sequence]]
-    # Held-out scores, flat, as they go to metrics.jsonl.
-    validate: Callable[[Backend], dict[str, float]]
+    # Held-out scores after so many steps, flat, as they go to metrics.jsonl.
+    validate: Callable[[Backend, int], dict[str, float]]
     validate_at: set[int]  # after how many steps; the last step always validates
     # Keep the weights at which this score was highest. None keeps the last.
     best_by: str | None = None

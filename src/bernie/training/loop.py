@@ -136,7 +136,7 @@ def _finite_mean(losses: list[Tensor], step: int) -> float:
 
 
 def _validate(learner: Learner, at: Position, job: Job, folder: RunFolder) -> None:
-    scores = job.validate(TorchBackend(learner.network.eval(), learner.hardware))
+    scores = job.validate(TorchBackend(learner.network.eval(), learner.hardware), at.step)
     learner.network.train()
     folder.log({"step": at.step, "held_out": scores})
     shown = "  ".join(f"{name} {value:.4g}" for name, value in scores.items())

@@ -5,7 +5,6 @@ from itertools import pairwise
 
 from bernie.checkpoint.config import ModelSpec
 from bernie.data.backend import Backend
-from bernie.data.batch import Sequence
 from bernie.errors import note
 from bernie.objectives.curriculum import Curriculum, Feed
 from bernie.objectives.schedule import Schedule
@@ -67,14 +66,8 @@ def make_job(feed: Feed, lr: float) -> Job:
         for name, (objective, examples) in curriculum.held_out(count).items()
     }
 
-    stage = 1  # of the step just trained, which the loop does not tell `validate`
-
-    def sequences(step: int) -> list[Sequence]:
-        nonlocal stage
-        stage = schedule.turn(step).stage + 1
-        return feed(step)
-
-    def validate(backend: Backend) -> dict[str, float]:
+    def validate(backend: Backend, step: int) -> dict[str, float]:
+        stage = schedule.turn(step - 1).stage + 1
         scores: dict[str, float] = {"stage": stage}
         for name, (head, examples) in held_out.items():
             # An objective is followed from its entry to the end, so that forgetting shows.
@@ -93,7 +86,7 @@ def make_job(feed: Feed, lr: float) -> Job:
     return Job(
         steps=steps,
         lr=lr,
-        sequences=sequences,
+        sequences=feed,
         validate=validate,
         validate_at=points,
         identity=identity,

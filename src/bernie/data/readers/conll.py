@@ -5,7 +5,8 @@ from itertools import groupby
 
 from bernie.data.readers.names import KNOWN, fold
 from bernie.data.readers.table import Line, Row, peek
-from bernie.data.readers.tags import TAG, check_tag
+from bernie.data.readers.tags import check_tag
+from bernie.data.tag_schemes import TAG
 from bernie.errors import BernieError
 from bernie.options import ReadOptions
 

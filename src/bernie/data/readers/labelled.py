@@ -11,7 +11,9 @@ from bernie.data.readers.label_sets import read_label_sets
 from bernie.data.readers.misreads import note_look_alikes, refuse_token_rows, refuse_unknown_header
 from bernie.data.readers.sources import open_table
 from bernie.data.readers.table import SAMPLE_ROWS, Cells, Row, Tally
+from bernie.data.readers.tags import holds_tags, split_cell
 from bernie.data.records import MAX_RECORD_CHARS, LabelledSet, Record
+from bernie.data.tag_schemes import scheme_of
 from bernie.errors import BernieError, note
 from bernie.options import ReadOptions, TaskName, require_choice
 
@@ -50,7 +52,11 @@ def read_labelled(
     note(f"{name}: {len(records):,} examples for {task} ({columns}).")
     tally.report()
     note_look_alikes(records)
-    return LabelledSet(name, task, records)
+    if task != "tag":
+        return LabelledSet(name, task, records)
+    cells = (row.get(columns.label or "") for row in sample)
+    tags = [split_cell(cell, name) for cell in cells if holds_tags(cell)]
+    return LabelledSet(name, task, records, scheme_of(tags))
 
 
 def _build(

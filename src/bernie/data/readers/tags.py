@@ -5,9 +5,9 @@ from typing import Any
 
 from bernie.data.readers.cells import as_text, structured
 from bernie.data.records import Span
+from bernie.data.tag_schemes import TAG, entities
 from bernie.errors import BernieError
 
-TAG = re.compile(r"O|[BIMESLU]([-_]\S+)?")
 # Han, kana, and their punctuation and full-width forms: scripts that are written unspaced.
 _CJK = re.compile(
     "[\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef\U00020000-\U0003ffff]"
@@ -62,15 +62,6 @@ def join_tokens(tokens: list[str], where: str) -> tuple[str, list[tuple[int, int
 
 
 def decode_tags(tags: list[str], words: list[tuple[int, int]], where: str) -> list[Span]:
-    """Spans of IOB1, BIO, BIOES, BMES or BILOU tags, as conlleval and seqeval count them."""
-    spans: list[Span] = []
-    open_type = None
-    for tag, (start, end) in zip(tags, words, strict=True):
+    for tag in tags:
         check_tag(tag, where)
-        kind = tag[2:] or "_"
-        if tag[0] in "IMEL" and kind == open_type:
-            spans[-1] = spans[-1]._replace(end=end)
-        elif tag != "O":
-            spans.append(Span(kind, start, end))
-        open_type = kind if tag[0] in "BIM" else None
-    return spans
+    return [Span(type, words[first][0], words[end - 1][1]) for type, first, end in entities(tags)]

@@ -66,7 +66,7 @@ def _tokens(task: Task, records: list[Record]) -> list[Check]:
         ),
         Check(
             "Lengths",
-            f"In tokens: median {median:.0f}, 95th percentile {high:.0f}, longest {lengths.max():,}. "
-            f"{(lengths > task.window).sum():,} examples take more than one window of {task.window}.",
+            f"Tokens: median {median:.0f}, 95th percentile {high:.0f}, most {lengths.max():,}. "
+            f"{(lengths > task.window).sum():,} examples exceed one window of {task.window}.",
         ),
     ]

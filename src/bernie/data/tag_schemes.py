@@ -1,0 +1,57 @@
+"""From tags to entities and back, in IOB1, BIO, BIOES, BMES and BILOU."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterable
+from functools import lru_cache
+
+from bernie.data.records import Span
+
+TAG = re.compile(r"O|[BIMESLU]([-_]\S+)?")
+# The prefixes of an entity's only, first, middle and last token.
+_PREFIXES = {"BIO": "BBII", "IOB1": "IIII", "BIOES": "SBIE", "BMES": "SBME", "BILOU": "UBIL"}
+
+
+@lru_cache(maxsize=8192)
+def split_tag(tag: str) -> tuple[str, str]:
+    """Prefix and type. A label without a prefix, such as a part of speech, stands alone."""
+    if tag == "O":
+        return "O", ""
+    return (tag[0], tag[2:] or "_") if TAG.fullmatch(tag) else ("S", tag)
+
+
+def entities(tags: Iterable[str]) -> list[tuple[str, int, int]]:
+    """Type, first token and end token of each entity, as conlleval and seqeval count them."""
+    found: list[tuple[str, int, int]] = []
+    open_type = None
+    for i, (prefix, type) in enumerate(map(split_tag, tags)):
+        if prefix in "IMEL" and type == open_type:
+            found[-1] = (type, found[-1][1], i + 1)
+        elif prefix != "O":
+            found.append((type, i, i + 1))
+        open_type = type if prefix in "BIM" else None
+    return found
+
+
+def scheme_of(sentences: list[list[str]]) -> str:
+    used = {split_tag(tag)[0] for tags in sentences for tag in tags}
+    for scheme, telling in {"BMES": "M", "BILOU": "LU", "BIOES": "ES"}.items():
+        if used & set(telling):
+            return scheme
+    firsts = Counter(split_tag(tags[i])[0] for tags in sentences for _, i, _ in entities(tags))
+    return "IOB1" if firsts["I"] > firsts["B"] else "BIO"
+
+
+def spell(spans: list[Span], words: list[tuple[int, int]], scheme: str) -> list[str]:
+    """One tag for each of the user's tokens, in the training file's scheme."""
+    only, begin, middle, last = tuple(_PREFIXES[scheme])
+    starts, ends = [start for start, _ in words], [end for _, end in words]
+    tags = ["O"] * len(words)
+    for type, start, end in spans:
+        first, stop = bisect_right(ends, start), bisect_left(starts, end)
+        prefixes = only if stop - first == 1 else begin + middle * (stop - first - 2) + last
+        if scheme == "IOB1" and first and tags[first - 1][2:] == type:
+            prefixes = "B" + prefixes[1:]
+        tags[first:stop] = [f"{prefix}-{type}" for prefix in prefixes]
+    return tags

@@ -1,0 +1,116 @@
+"""A run's folder: resuming exactly, and never losing what is already there."""
+
+import os
+import signal
+
+import filelock
+import pytest
+import torch
+from helpers import reviews
+
+import bernie
+from bernie import BernieError
+from bernie.training.step import Learner
+
+ROWS, DEV = reviews(10), reviews(6, seed=1)
+
+
+@pytest.fixture
+def run(tiny_model, tmp_path, monkeypatch):
+    """Trains for 12 steps. `at` maps a number of steps taken in this call to what then happens."""
+    real = Learner.step
+
+    def run(out="out", at=None, rows=ROWS, **options):
+        calls = iter(range(1, 99))
+
+        def step(self, *arguments):
+            loss = real(self, *arguments)
+            outcome = (at or {}).get(next(calls), lambda: None)()
+            return loss if outcome is None else outcome
+
+        monkeypatch.setattr(Learner, "step", step)
+        options = {"steps": 12, "batch_size": 2, "lr": 1e-2} | options
+        bernie.finetune(rows, dev=DEV, model=tiny_model, out=tmp_path / out, **options)
+        return contents(tmp_path / out)
+
+    return run
+
+
+def contents(folder):
+    return {name: (folder / name).read_bytes() for name in ("model.safetensors", "metrics.jsonl")}
+
+
+def stop(number):
+    return lambda: signal.raise_signal(number)
+
+
+def crash():
+    raise SystemError
+
+
+def test_stopped_at_3_and_5_equals_an_unbroken_run(run, tmp_path):
+    with pytest.raises(KeyboardInterrupt):
+        run(at={3: stop(signal.SIGINT)})
+    with pytest.raises(BernieError, match="did not finish"):
+        bernie.load(tmp_path / "out")
+    with pytest.raises(KeyboardInterrupt):
+        run(at={2: stop(signal.SIGTERM)}, resume=True)
+    assert run(at={8: crash}, resume=True) == run("unbroken") != run("other", seed=1)
+    assert not (tmp_path / "out" / "resume").exists()
+
+
+def test_a_crash_and_a_cut_off_state_lose_nothing(run, tmp_path, capsys):
+    with pytest.raises(SystemError):
+        run(at={10: crash}, save_every=2)
+    older, newest = sorted((tmp_path / "out" / "resume").glob("*.pt"))
+    os.truncate(newest, 1000)
+    assert run(resume=True) == run("unbroken")
+    notes = capsys.readouterr().err
+    assert f"{newest.name} is damaged" in notes
+    assert (older.name, "Resuming after step 6" in notes) == ("step-000000006.pt", True)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"lr": 0.5}, "lr was 0.01 and is now 0.5"),
+        ({"rows": reviews(10, seed=2)}, "training data was"),
+        ({"resume": False}, "unfinished run"),
+    ],
+)
+def test_another_run_cannot_take_over_an_unfinished_one(run, change, message):
+    with pytest.raises(KeyboardInterrupt):
+        run(at={1: stop(signal.SIGINT)})
+    with pytest.raises(BernieError, match=message):
+        run(**{"resume": True} | change)
+
+
+def test_a_finished_run_is_replaced_only_when_asked_and_only_on_success(run, tmp_path):
+    first = run()
+    (tmp_path / "out" / "notes.txt").write_text("mine")
+    with pytest.raises(BernieError, match="--overwrite"):
+        run(seed=1)
+    assert run(resume=True, at={1: crash}) == first
+    with pytest.raises(SystemError):
+        run(seed=1, overwrite=True, at={4: crash})
+    assert contents(tmp_path / "out")["model.safetensors"] == first["model.safetensors"]
+    assert run(seed=1, overwrite=True) == run("other", seed=1)
+    assert (tmp_path / "out" / "notes.txt").read_text() == "mine"
+
+
+def test_two_runs_cannot_share_a_folder(run, tmp_path):
+    (tmp_path / "out").mkdir()
+    with filelock.FileLock(tmp_path / "out" / ".lock"), pytest.raises(BernieError, match="Another"):
+        run()
+
+
+def test_a_loss_that_is_not_finite_stops_the_run_and_keeps_the_last_good_state(run, tmp_path):
+    with pytest.raises(BernieError, match="became nan by step 4"):
+        run(at={4: lambda: torch.tensor(torch.nan)}, save_every=1)
+    assert max((tmp_path / "out" / "resume").glob("*.pt")).name == "step-000000003.pt"
+
+
+def test_training_leaves_the_callers_random_state_alone(run):
+    before = torch.get_rng_state()
+    run(steps=1)
+    assert torch.get_rng_state().equal(before)

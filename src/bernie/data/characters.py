@@ -7,17 +7,19 @@ are looked up in a table, and the library sees each distinct run between them on
 
 import sys
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
 import numpy as np
 import tokenizers
 from numpy.typing import NDArray
 
-from bernie.data.batch import Ints, ranges
+from bernie.data.batch import Ints
 
 # Entries of the table, besides the id of a character that is a token on its own.
 _SPACE, _IN_RUN, _UNSEEN = -1, -2, -3
-_BLOCK_CHARS = 1 << 20
+_BLOCK_CHARS = 1 << 21
+_MAX_RUNS = 100_000
+_TOKEN_BYTES = 12  # id, start and end
 
 
 def code_points(text: str) -> NDArray[np.uint32]:
@@ -32,6 +34,19 @@ def slices(text: str, starts: Ints, ends: Ints) -> list[str]:
     codes = code_points(text).take(indices, mode="clip")
     codes[stops - 1] = ord("\n")
     return codes.tobytes().decode("utf-32-le").split("\n")[:-1]
+
+
+def joined_starts(texts: list[str]) -> Ints:
+    """Where each text, and one more, starts when they are joined by single characters."""
+    return np.append(0, np.cumsum(np.fromiter(map(len, texts), np.intp, len(texts)) + 1))
+
+
+def _localize(encoded: NDArray[np.int32], texts: list[str]) -> Ints:
+    """Count the offsets of joined texts from each text's own start, and give its token bounds."""
+    starts = joined_starts(texts)
+    bounds = np.searchsorted(encoded[1], starts)
+    encoded[1:] -= np.repeat(starts[:-1], np.diff(bounds))
+    return bounds
 
 
 def encode_plainly(wordpiece: tokenizers.Tokenizer, text: str) -> NDArray[np.int32]:
@@ -51,17 +66,15 @@ class CharacterTable:
         self.wordpiece, self.unk = wordpiece, unk
         self.in_added = set(wordpiece.normalizer.normalize_str(" ".join(added)))
         self.table = np.full(sys.maxunicode + 1, _UNSEEN, np.int32)
+        self.runs: dict[str, bytes] = {}  # tokens of the runs seen lately
 
     def encode(self, texts: list[str]) -> Iterator[NDArray[np.int32]]:
         """Each text's ids, starts and ends as [3, tokens]."""
         # A line break ends every token, so a block of texts is encoded as one.
-        offsets = np.cumsum([0, *(len(text) + 1 for text in texts)])
-        blocks = np.flatnonzero(np.diff(offsets[:-1] // _BLOCK_CHARS, prepend=-1))
+        blocks = np.flatnonzero(np.diff(joined_starts(texts)[:-1] // _BLOCK_CHARS, prepend=-1))
         for first, last in pairwise([*blocks, len(texts)]):
             encoded = self._encode_one("\n".join(texts[first:last]))
-            starts = (offsets[first : last + 1] - offsets[first]).astype(np.int32)
-            bounds = np.searchsorted(encoded[1], starts)
-            encoded[1:] -= np.repeat(starts[:-1], np.diff(bounds))
+            bounds = _localize(encoded, texts[first:last])
             yield from (encoded[:, start:end] for start, end in pairwise(bounds.tolist()))
 
     def _encode_one(self, text: str) -> NDArray[np.int32]:
@@ -80,15 +93,18 @@ class CharacterTable:
 
     def _encode_runs(self, runs: list[str]) -> tuple[Ints, NDArray[np.int32]]:
         """Each run's number of tokens, and all of those with offsets from their run's start."""
-        distinct = {run: number for number, run in enumerate(dict.fromkeys(runs))}
-        which = np.fromiter(map(distinct.__getitem__, runs), np.intp, len(runs))
-        pieces = encode_plainly(self.wordpiece, " ".join(distinct))
-        offsets = np.cumsum([0, *(len(run) + 1 for run in distinct)], dtype=np.int32)
-        firsts = np.searchsorted(pieces[1], offsets)
-        sizes = np.diff(firsts)
-        pieces[1:] -= np.repeat(offsets[:-1], sizes)
-        counts = sizes[which]
-        return counts, pieces.take(np.repeat(firsts[which], counts) + ranges(counts), axis=1)
+        if len(self.runs) > _MAX_RUNS:
+            self.runs = {}  # replaced, not cleared: another thread may be reading it
+        known = self.runs
+        if new := list(filterfalse(known.__contains__, dict.fromkeys(runs))):
+            pieces = encode_plainly(self.wordpiece, " ".join(new))
+            bounds = _localize(pieces, new)
+            packed = pieces.T.tobytes()
+            parts = (packed[start:end] for start, end in pairwise((bounds * _TOKEN_BYTES).tolist()))
+            known.update(zip(new, parts, strict=True))
+        found = list(map(known.__getitem__, runs))
+        counts = np.fromiter(map(len, found), np.intp, len(found)) // _TOKEN_BYTES
+        return counts, np.frombuffer(bytearray().join(found), np.int32).reshape(-1, 3).T
 
     def _look_up(self, codes: NDArray[np.uint32]) -> NDArray[np.int32]:
         entries = self.table.take(codes)

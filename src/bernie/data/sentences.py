@@ -7,11 +7,11 @@ HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 LINE_BREAKS = "\n\r\x85\u2028\u2029"
 
 _CLOSERS = "”’」』）】)\\]"
-# Matches open with one character class, which `re` scans for quickly.
+# Matches open with one character class, which `re` scans for quickly. Titles are passed over.
 _CANDIDATE = re.compile(
     rf"""[{LINE_BREAKS}《。！？｡!?.…]
-    (?: (?<=[{LINE_BREAKS}])
-      | (?<=《) (?P<title>[^《》{LINE_BREAKS}]{{0,60}}》)?
+    (?: (?P<sure> (?<=[{LINE_BREAKS}]) | (?<=。)(?=[\w\n]) | (?<=[a-z]{{5}}\.)(?=[ ][A-Z]|\n) )
+      | (?<=《) (?:[^《》{LINE_BREAKS}]{{0,60}}》)?
       | [。！？｡!?.…]*+ (?P<closers>[{_CLOSERS}"']*+) )""",
     re.VERBOSE,
 )
@@ -43,7 +43,7 @@ def split_sentences(text: str) -> list[tuple[int, int]]:
     """Character spans of the sentences, without the space around them. A line break ends one."""
     ends = [0]
     for mark in _CANDIDATE.finditer(text):
-        if end := _sentence_end(text, ends[-1], mark):
+        if end := mark.end() if mark.lastgroup == "sure" else _sentence_end(text, ends[-1], mark):
             ends.append(end)
     spans = []
     for start, end in zip(ends, [*ends[1:], len(text)], strict=True):
@@ -56,8 +56,6 @@ def split_sentences(text: str) -> list[tuple[int, int]]:
 def _sentence_end(text: str, start: int, mark: re.Match[str]) -> int | None:
     """Where the sentence that began at `start` ends, if it ends at this mark."""
     marks, end = mark[0], mark.end()
-    if marks[0] in LINE_BREAKS:
-        return end
     following = text[end : end + 1]
     if marks[0] == "《" or following in "，、；：,;:":
         return None

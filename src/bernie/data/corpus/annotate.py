@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bernie.data.batch import Ints, ranges
-from bernie.data.characters import code_points, slices
+from bernie.data.characters import code_points, joined_starts, slices
 from bernie.data.corpus import store
 from bernie.data.corpus.lexicon import Lexicon
 from bernie.data.corpus.words import chinese_word_starts, find_units
@@ -32,15 +32,16 @@ class Annotator:
         opens = ~self.tokenizer.continues[tokens.ids]
         opens[1:] &= tokens.starts[1:] >= tokens.ends[:-1]  # one character may give several tokens
         heads = np.flatnonzero(opens)
+        head_starts = tokens.starts[heads]
 
         def first_tokens(offsets: Ints) -> Ints:
             """The first `##` word at or after each character offset."""
-            return np.append(heads, len(tokens))[np.searchsorted(tokens.starts[heads], offsets)]
+            return np.append(heads, len(tokens))[np.searchsorted(head_starts, offsets)]
 
         def nonempty(offsets: Ints) -> Ints:
             return np.setdiff1d(first_tokens(offsets), [len(tokens)])
 
-        bounds = first_tokens(np.cumsum([0, *(len(document) + 1 for document in documents)]))
+        bounds = first_tokens(joined_starts(documents))
         kept = np.flatnonzero(np.diff(bounds))
         breaks = np.flatnonzero(np.isin(codes, code_points(LINE_BREAKS), kind="table"))
         sentences = lines = nonempty(np.append(0, breaks))
@@ -78,6 +79,8 @@ class Annotator:
     ) -> tuple[Ints, Ints, Ints]:
         """The lexicon's terms as token spans. The leftmost wins an overlap, then the longest."""
         starts, ends, is_entity = self.lexicon.find(text)
+        if not len(starts):
+            return starts, ends, is_entity
         heads, tails = np.flatnonzero(opens), np.flatnonzero(np.roll(opens, -1))
         starting, ending = np.full((2, len(text) + 1), -1, np.int32)
         starting[tokens.starts[heads]], ending[tokens.ends[tails]] = heads, tails + 1

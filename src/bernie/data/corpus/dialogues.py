@@ -8,20 +8,12 @@ from typing import Any
 import numpy as np
 
 from bernie.data.corpus.documents import clean
-from bernie.data.corpus.sources import (
-    Rows,
-    Sources,
-    Tally,
-    as_paths,
-    first_text,
-    is_json,
-    json_rows,
-    list_files,
-    memory_rows,
-)
-from bernie.data.text import read_lines
+from bernie.data.corpus.sources import Sources, as_paths, list_files, memory_rows, open_file
+from bernie.data.readers.table import Tally
 from bernie.errors import BernieError
 from bernie.options import ReadOptions
+
+Rows = Iterator[tuple[str, Any]]  # each with its place, for messages
 
 _TURNS_FIELDS = ("messages", "turns", "dialog", "dialogue", "conversation", "conversations")
 _TEXT_FIELDS = ("message", "content", "text", "utterance", "value")
@@ -33,7 +25,7 @@ def read_dialogues(sources: Sources, options: ReadOptions) -> Iterator[str]:
     for where, row in _read(sources, options.encoding, tally):
         turns = _turns(row, where, tally)
         if len(turns) < 2:
-            tally.add("skipped, as a dialogue needs two turns", where)
+            tally.add("Skipped dialogues of fewer than two turns", where)
         else:
             yield "\n".join(turns)
     tally.report()
@@ -49,7 +41,7 @@ def _read(sources: Sources, encoding: str, tally: Tally) -> Rows:
             # The usual data sets keep labels and knowledge graphs beside their dialogues.
             where, row = next(rows, (str(file), []))
             if file != Path(path) and not _holds_words(_turn_list(row)):
-                tally.add("skipped, as it holds no dialogues", file)
+                tally.add("Skipped files that hold no dialogues", str(file))
                 continue
             yield where, row
             yield from rows
@@ -60,9 +52,9 @@ def _holds_words(turns: list[Any] | None) -> bool:
 
 
 def _file_rows(file: Path, encoding: str) -> Rows:
-    first, lines = first_text(read_lines(file, encoding))
-    if is_json(file, first):
-        yield from json_rows(file, lines, encoding)
+    first, lines, rows = open_file(file, encoding)
+    if rows is not None:
+        yield from rows
     elif separator := next((mark for mark in ("__eou__", "\t") if mark in first), None):
         for number, line in lines:
             if line := line.strip().removesuffix(separator):
@@ -79,8 +71,10 @@ def _field(row: Mapping[str, Any], names: tuple[str, ...]) -> Any:
 
 
 def _turn_list(row: Any) -> list[Any] | None:
-    turns = _field(row, _TURNS_FIELDS) if isinstance(row, Mapping) else row
-    return list(turns) if isinstance(turns, list | tuple | np.ndarray) else None
+    if isinstance(row, Mapping):
+        # The readers give a bare list as numbered columns.
+        row = list(row.values()) if "1" in row or not row else _field(row, _TURNS_FIELDS)
+    return list(row) if isinstance(row, list | tuple | np.ndarray) else None
 
 
 def _turns(row: Any, where: str, tally: Tally) -> list[str]:
@@ -102,7 +96,7 @@ def _turns(row: Any, where: str, tally: Tally) -> list[str]:
             )
         words = clean(text).split()
         if not words or speaker == "system":
-            tally.add("an empty turn or a system message is left out", where)
+            tally.add("Skipped empty turns and system messages", where)
         elif speaker is not None and speaker == previous:
             turns[-1] += words
         else:

@@ -9,24 +9,25 @@ from pathlib import Path
 from typing import Any
 
 from bernie.data.corpus.sources import (
-    Lines,
-    Rows,
     Sources,
-    Tally,
     as_paths,
-    first_text,
-    is_json,
-    json_rows,
     list_files,
     memory_rows,
+    open_file,
+    suffix_of,
 )
+from bernie.data.readers import read_inputs
+from bernie.data.readers.cells import is_blank
+from bernie.data.readers.table import Line, Row, Tally
 from bernie.data.sentences import split_sentences
-from bernie.data.text import read_lines
 from bernie.errors import BernieError
 from bernie.options import ReadOptions
 
+Texts = Iterator[tuple[str, str]]  # each with its place, for messages
+
 MAX_DOCUMENT_CHARS = 200_000
 
+_TABLES = (".csv", ".tsv", ".parquet", ".xlsx", ".xls", ".ods")
 _TEXT_FIELDS = ("text", "content", "body", "document", "text_a", "sentence")
 _SAMPLE_LINES = 1024  # the start of a plain file decides its layout
 _MAX_BLOCK_LINES = 200  # more lines than this between blank ones are not one document
@@ -42,11 +43,11 @@ def read_documents(sources: Sources, options: ReadOptions) -> Iterator[str]:
     for where, text in _read(sources, options, tally):
         text = clean(text)
         if not text:
-            tally.add("skipped, as it has no text", where)
+            tally.add("Skipped documents without text", where)
         elif len(text) <= MAX_DOCUMENT_CHARS:
             yield text
         else:
-            tally.add(f"cut into documents of at most {MAX_DOCUMENT_CHARS:,} characters", where)
+            tally.add(f"Documents cut into parts of {MAX_DOCUMENT_CHARS:,} characters", where)
             yield from _cut(text, MAX_DOCUMENT_CHARS)
     tally.report()
 
@@ -57,17 +58,21 @@ def clean(text: str) -> str:
     return _SURROGATE.sub("\ufffd", text).strip()
 
 
-def _read(sources: Sources, options: ReadOptions, tally: Tally) -> Rows:
+def _read(sources: Sources, options: ReadOptions, tally: Tally) -> Texts:
     paths = as_paths(sources)
     if paths is None:
         yield from _texts(memory_rows(sources), options.text_column)
     files = list_files(paths or ())
     for file in files:
-        first, lines = first_text(read_lines(file, options.encoding))
+        if suffix_of(file) in _TABLES:
+            for record in read_inputs(file, options, None):
+                yield record.where, f"{record.text}\n{record.pair or ''}"
+            continue
+        first, lines, rows = open_file(file, options.encoding)
         if not first:
             yield str(file), ""
-        elif is_json(file, first):
-            yield from _texts(json_rows(file, lines, options.encoding), options.text_column)
+        elif rows is not None:
+            yield from _texts(rows, options.text_column)
         elif first.startswith("<doc "):
             yield from _articles(file, lines)
         else:
@@ -76,17 +81,15 @@ def _read(sources: Sources, options: ReadOptions, tally: Tally) -> Rows:
                 yield str(file), text if text.islower() else _WRAP.sub(" ", text)
 
 
-def _texts(rows: Rows, column: str | None) -> Rows:
+def _texts(rows: Iterator[Row], column: str | None) -> Texts:
     for where, row in rows:
-        text = _text_field(row, column, where) if isinstance(row, Mapping) else row
-        if text is None or (isinstance(text, float) and math.isnan(text)):
-            text = ""
-        if not isinstance(text, str):
+        text = _text_field(row, column, where)
+        if not isinstance(text, str) and not is_blank(text):
             raise BernieError(
                 f"{where}: expected text, found {type(text).__name__}.\n"
                 "Name the field that holds the text with --text-column."
             )
-        yield where, text
+        yield where, text if isinstance(text, str) else ""
 
 
 def _text_field(row: Mapping[str, Any], column: str | None, where: str) -> Any:
@@ -101,9 +104,10 @@ def _text_field(row: Mapping[str, Any], column: str | None, where: str) -> Any:
     )
 
 
-def _articles(file: Path, lines: Lines) -> Rows:
+def _articles(file: Path, lines: Iterator[Line]) -> Texts:
     """WikiExtractor's output, which is not well-formed XML."""
-    opened, body = 0, []
+    opened = 0
+    body: list[str] = []
     for number, line in lines:
         if line.startswith("<doc "):
             if opened:
@@ -120,7 +124,7 @@ def _articles(file: Path, lines: Lines) -> Rows:
         raise BernieError(f"{file}, line {opened}: this <doc> has no </doc>. Is the file cut off?")
 
 
-def _plain(file: Path, numbered: Lines, alone: bool, tally: Tally) -> Iterator[str]:
+def _plain(file: Path, numbered: Iterator[Line], alone: bool, tally: Tally) -> Iterator[str]:
     """Blank lines part documents. A file without them is parted so that some can be held out."""
     rest = (line.strip() for _, line in numbered)
     head = list(islice(rest, _SAMPLE_LINES))
@@ -133,10 +137,10 @@ def _plain(file: Path, numbered: Lines, alone: bool, tally: Tally) -> Iterator[s
     several = sum(len(split_sentences(line[:_PIECE_CHARS])) > 1 for line in sample)
     size = 1 if 2 * several >= len(sample) else math.isqrt(len(sample))
     choice = "each line is" if size == 1 else f"every {size} lines are"
-    tally.add(f"no blank lines part its documents, so {choice} taken as one", file)
+    tally.add(f"Files not parted by blank lines, where {choice} taken as a document", str(file))
     for text in _blocks(lines, size):
         if len(sample) < _FEW_LINES and len(text) > _PIECE_CHARS:
-            tally.add(f"a long text is cut into documents of {_PIECE_CHARS:,} characters", file)
+            tally.add(f"Texts cut into documents of {_PIECE_CHARS:,} characters", str(file))
             yield from _cut(text, _PIECE_CHARS)
         else:
             yield text

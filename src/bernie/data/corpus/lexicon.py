@@ -50,14 +50,15 @@ class Lexicon:
         # Folded as one text, which is much faster than a million short ones.
         kinds = {
             term: is_entity
-            for is_entity, terms in ((False, phrases), (True, entities))
-            for term in _fold("\n".join(terms)).split("\n")
+            for is_entity, listed in ((False, phrases), (True, entities))
+            for term in _fold("\n".join(listed)).split("\n")
             if term
         }
-        self.is_entity = np.fromiter(kinds.values(), np.bool_, len(kinds))
+        terms = sorted(kinds)  # the automaton builds twice as fast in this order
+        self.is_entity = np.fromiter(map(kinds.__getitem__, terms), np.int8, len(terms))
         # The default for few terms is a DFA, which is slow to build and large in Chinese.
         self.automaton = ahocorasick_rs.AhoCorasick(
-            kinds, store_patterns=False, implementation=ahocorasick_rs.Implementation.ContiguousNFA
+            terms, store_patterns=False, implementation=ahocorasick_rs.Implementation.ContiguousNFA
         )
 
     def find(self, text: str) -> tuple[Ints, Ints, Ints]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import signal
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict
@@ -116,7 +117,8 @@ def _in_pool(batches: Iterable[list[str]], setup: tuple[Any, ...]) -> Iterator[t
     from joblib.externals import loky
 
     workers = min(loky.cpu_count(), _MAX_WORKERS)
-    pool = loky.ProcessPoolExecutor(workers, initializer=_start_worker, initargs=setup)
+    # Idle workers leave after the timeout, so none outlives a parent that was killed.
+    pool = loky.ProcessPoolExecutor(workers, timeout=60, initializer=_start_worker, initargs=setup)
     waiting: deque[Any] = deque()  # bounded, so that memory stays flat
     try:
         for batch in batches:
@@ -139,6 +141,7 @@ _annotator: Callable[[list[str]], Chunk]  # in a worker
 
 def _start_worker(*setup: Any) -> None:
     global _annotator
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to answer
     _annotator = Annotator(*setup)
 
 

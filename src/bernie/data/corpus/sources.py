@@ -4,20 +4,20 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain
+from collections.abc import Iterable, Iterator
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
-from bernie.data.text import StrPath, open_text
-from bernie.errors import BernieError, note
+from bernie.data.readers.json_files import looks_like_json, read_json
+from bernie.data.readers.table import Line, Row, peek
+from bernie.data.readers.typed_files import read_memory
+from bernie.data.text import StrPath, read_lines
+from bernie.errors import BernieError
 
 Sources = Any  # a path, several paths, a list of dicts, a DataFrame or a datasets.Dataset
-Lines = Iterator[tuple[int, str]]
-Rows = Iterator[tuple[str, Any]]  # each with its place, for messages
 
 _NOT_DATA = re.compile(r"(readme|licen[cs]e)(\.\w+)?", re.IGNORECASE)
-_OPENS_JSON = re.compile(r'\s*(\{\s*"[^"]*"\s*:|\[\s*(\{\s*("|$)|\[\s*"|"[^"]*",)|\[\s*$)')
 
 
 def as_paths(sources: Sources) -> list[StrPath] | None:
@@ -34,7 +34,7 @@ def name_of(sources: Sources) -> str:
     if not paths:
         return "the given data"
     more = f" and {len(paths) - 3} more" if len(paths) > 3 else ""
-    return ", ".join(map(os.fspath, paths[:3])) + more
+    return ", ".join(map(str, paths[:3])) + more
 
 
 def list_files(paths: Iterable[StrPath]) -> list[Path]:
@@ -68,7 +68,7 @@ def digest(sources: Sources) -> str:
     paths = as_paths(sources)
     if paths is None:
         for _, row in memory_rows(sources):
-            total.update(json.dumps(row, default=_plain).encode())
+            total.update(json.dumps(dict(row), default=_plain).encode())
     for file in list_files(paths or ()):
         try:
             with file.open("rb") as stream:
@@ -83,66 +83,15 @@ def _plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
-def memory_rows(data: Sources) -> Rows:
-    if hasattr(data, "itertuples"):
-        columns = list(map(str, data.columns))
-        data = (dict(zip(columns, row, strict=True)) for row in data.itertuples(False, None))
-    if isinstance(data, Mapping) or not (isinstance(data, Iterable) or hasattr(data, "__len__")):
-        raise BernieError(
-            f"A {type(data).__name__} is not a corpus. Give paths, a list of dicts, a DataFrame "
-            "or one split of a Dataset."
-        )
-    for number, row in enumerate(data, 1):
-        yield f"the given data, row {number}", row
+def memory_rows(data: Sources) -> Iterator[Row]:
+    return read_memory(data, name_of(data))
 
 
-def first_text(lines: Lines) -> tuple[str, Lines]:
-    """The first line that is not blank, and the lines from that one on."""
-    for number, line in lines:
-        if line.strip():
-            return line, chain([(number, line)], lines)
-    return "", lines
-
-
-def is_json(file: Path, first_line: str) -> bool:
-    suffix = suffix_of(file)
-    return suffix in (".json", ".jsonl", ".ndjson") or bool(_OPENS_JSON.match(first_line))
-
-
-def json_rows(file: Path, lines: Lines, encoding: str) -> Rows:
-    """The values of a JSON Lines file, or the items of a file that is one JSON array."""
-    first, lines = first_text(lines)
-    if re.match(r"\s*(\[\s*[\[{]|[\[{]\s*$)", first) and suffix_of(file) != ".jsonl":
-        with open_text(file, encoding) as stream:
-            whole = _parse(stream.read(), file, 0)
-        for number, row in enumerate(whole if isinstance(whole, list) else [whole], 1):
-            yield f"{file}, item {number}", row
-        return
-    for number, line in lines:
-        if line.strip():
-            yield f"{file}, line {number}", _parse(line, file, number - 1)
-
-
-def _parse(text: str, file: Path, lines_before: int) -> Any:
-    try:
-        return json.loads(text, strict=False)
-    except json.JSONDecodeError as error:
-        raise BernieError(
-            f"{file}, line {lines_before + error.lineno}: not valid JSON ({error.msg}, column "
-            f"{error.colno}).\nMend or remove the line."
-        ) from None
-
-
-class Tally:
-    """Counts what a reader skipped or chose, to report each kind once."""
-
-    def __init__(self) -> None:
-        self.kinds: dict[str, tuple[int, str]] = {}
-
-    def add(self, kind: str, where: StrPath) -> None:
-        count, first = self.kinds.get(kind, (0, os.fspath(where)))
-        self.kinds[kind] = count + 1, first
-
-    def report(self) -> None:
-        for kind, (count, first) in self.kinds.items():
-            note(f"{first}{f' and {count - 1:,} more' if count > 1 else ''}: {kind}.")
+def open_file(file: Path, encoding: str) -> tuple[str, Iterator[Line], Iterator[Row] | None]:
+    """The first line with text, the lines from there on, and their rows if they are JSON."""
+    head, lines = peek(dropwhile(lambda line: not line[1].strip(), read_lines(file, encoding)), 4)
+    texts, suffix = [line for _, line in head], suffix_of(file)
+    by_line = suffix in (".jsonl", ".ndjson")
+    is_json = by_line or suffix == ".json" or looks_like_json(texts)
+    rows = read_json(lines, str(file), by_line=by_line) if is_json else None
+    return texts[0] if texts else "", lines, rows

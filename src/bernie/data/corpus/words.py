@@ -38,17 +38,18 @@ _FUNCTION_WORDS = frozenset(
         about above across after against along among around as at before behind below between beyond
         by despite down during for from in including into like near of off on onto out over per
         since through throughout to toward towards under until up upon via with within without
-        and or but nor so yet instead if because although though while whereas unless whether than when
+        and or but nor so yet if because although though while whereas unless whether than when
         where why how however therefore thus then also too very not only just even still now often
-        never always already again ever almost rather quite later once yes oh please
+        never always already again ever almost rather quite later once yes oh please instead
         am is are was were be been being have has had having do does did can could may might must
         shall should will would become becomes became s t d m ll re ve don didn doesn isn""",
     )
 )
-# A lone capital at the start of a sentence says nothing, and neither do very long runs.
+# A title in 《》 and names, then phrases. A lone capital that opens a sentence says nothing.
 _UNIT = re.compile(
-    r"""(?P<entity> (?<=<)[^<>^]{1,8}(?=>) | e(?:-e){0,3} | C(?:[-o]?C){1,5} | (?<!\^)C )
-      | i | [an]n{1,2} | w(?:-?w){1,2}""",
+    r"""(?=[^.^]|(?<=<))
+    ( (?<=<)[^<>^]{1,8}(?=>) | e(?:-e){0,3} | C(?:[-o]?C){1,5} | (?<!\^)C
+    | i | [an]n{1,2} | w(?:-?w){1,2} )""",
     re.VERBOSE,
 )
 
@@ -107,11 +108,9 @@ def find_units(words: list[str], sentence_starts: Ints) -> tuple[Ints, Ints, Int
     """Each unit's first word, the word after its last, and whether it is an entity."""
     kinds = np.frombuffer("".join(map(_KINDS.__getitem__, words)).encode(), np.uint8)
     kinds = np.insert(kinds, sentence_starts, ord("^"))
-    found = [
-        number
-        for match in _UNIT.finditer(kinds.tobytes().decode())
-        for number in (*match.span(), match.lastindex or 0)
-    ]
-    starts, ends, is_entity = np.array(found, np.intp).reshape(-1, 3).T
-    marks_before = np.cumsum(kinds == ord("^"))[starts]
+    parts = _UNIT.split(kinds.tobytes().decode())  # gap, unit, gap, ...
+    starts, ends = np.cumsum(np.fromiter(map(len, parts), np.intp))[:-1].reshape(-1, 2).T
+    titles = (kinds[starts - 1] == ord("<")) & (np.append(kinds, 0)[ends] == ord(">"))
+    is_entity = titles | np.isin(kinds[starts], list(b"eC"))
+    marks_before = np.searchsorted(sentence_starts + np.arange(len(sentence_starts)), starts)
     return starts - marks_before, ends - marks_before, is_entity

@@ -1,0 +1,213 @@
+import json
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import fields
+from itertools import islice, pairwise
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bernie.data import corpus as c
+from bernie.data.corpus import prepare
+from bernie.data.corpus.annotate import Annotator
+from bernie.data.vocabulary import add_terms, train_vocabulary
+from bernie.errors import BernieError
+from bernie.options import ReadOptions
+
+CHINESE = "患者服用阿司匹林。哈尔滨是黑龙江的省会，他马上读《三体》，一步之遥。创业方向"
+ENGLISH = "The Bank of England is in New York, and a New Yorker has machine learning. Cats do."
+TOKENIZER = train_vocabulary([CHINESE, ENGLISH.replace("Yorker", "er"), "new york " * 2], 500)
+OPTIONS = ReadOptions()
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("BERNIE_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache" / "corpora"
+
+
+def make(texts, tokenizer=TOKENIZER, **keywords):
+    return c.prepare_corpus([{"text": t} for t in texts], tokenizer, options=OPTIONS, **keywords)
+
+
+def spell(ids):
+    return "".join(TOKENIZER.vocabulary[i].removeprefix("##") for i in ids)
+
+
+def units(chunk, start, inside):
+    found = []
+    for token, flag in zip(chunk.ids, chunk.flags, strict=True):
+        if flag & start:
+            found.append([])
+        if flag & inside:
+            found[-1].append(token)
+    return list(map(spell, found))
+
+
+def annotate(text, entities=(), phrases=()):
+    chunk = Annotator(TOKENIZER, list(entities), list(phrases), turns=False)([text])
+    return units(chunk, c.ENTITY_START, c.IN_ENTITY), units(chunk, c.PHRASE_START, c.IN_PHRASE)
+
+
+def check(chunk):
+    """What `Corpus` promises, on arrays with or without their closing offsets."""
+    flags, continues = chunk.flags, TOKENIZER.continues[chunk.ids]
+    assert not (flags[continues] & c.WORD_START).any()
+    assert not ((flags & c.IN_PHRASE > 0) & (flags & c.IN_ENTITY > 0)).any()
+    sentences = chunk.sentence_starts[chunk.sentence_starts < len(flags)]
+    assert (flags[sentences] & c.WORD_START).all()
+    for start, inside in [(c.PHRASE_START, c.IN_PHRASE), (c.ENTITY_START, c.IN_ENTITY)]:
+        starts, within = flags & start > 0, flags & inside > 0
+        assert (within & (flags & c.WORD_START > 0))[starts].all()
+        assert (starts == within)[sentences].all()
+        assert np.roll(within, 1)[within & ~starts].all()
+        assert (np.roll(within, 1) == within)[continues].all()
+    for offsets in (chunk.sentence_starts, chunk.paragraph_starts, chunk.document_starts):
+        assert (np.diff(offsets) > 0).all() and offsets[:1].sum() == 0
+    assert set(chunk.document_starts) <= set(chunk.paragraph_starts)
+
+
+def assert_same(one, other):
+    for field in fields(c.Corpus):
+        assert np.array_equal(getattr(one, field.name), getattr(other, field.name)), field.name
+
+
+def test_chinese_units():
+    entities, phrases = annotate(CHINESE)
+    assert {"哈尔滨", "黑龙江", "三体"} <= set(entities)
+    assert {"一步之遥", "创业方向"} <= set(phrases)
+    assert np.flatnonzero(make(["患者服用阿司匹林"]).flags & c.WORD_START).tolist() == [0, 2, 4]
+
+
+def test_english_units_and_capitals():
+    assert annotate(ENGLISH) == (["bankofengland", "newyork", "newyorker"], ["machinelearning"])
+    corpus = make(["The cats, iPhone and Yorker"])
+    assert spell(corpus.ids[corpus.flags & c.CAPITALIZED > 0]) == "theyorker"
+
+
+def test_lexicons_win_overlaps():
+    entities, phrases = annotate(CHINESE, ["阿司", "阿司匹林", "马", "林。哈"], ["龙江的省会"])
+    assert entities == ["阿司匹林", "哈尔滨", "三体"]
+    assert "龙江的省会" in phrases
+
+
+def test_latin_terms_match_whole_words_in_any_case():
+    terms = ["New York", "new", "ｃａｔ", "ork"]
+    assert annotate("a new yorker, NEW YORK, cats, a cat", terms)[0] == ["new", "newyork", "cat"]
+
+
+PIECES = [*CHINESE, *ENGLISH.split(), *" \n\n-·.\u200b\u0301İ한🦩", "哈尔滨", "new york", "。"]
+ANNOTATOR = Annotator(
+    TOKENIZER, ["尔滨", "new york", "马", "。哈", "-"], ["滨是", "a"], turns=False
+)
+
+
+@settings(derandomize=True, max_examples=150, deadline=None, database=None)
+@given(st.lists(st.lists(st.sampled_from(PIECES), max_size=30).map("".join), max_size=4))
+def test_promises_hold_on_any_text(texts):
+    chunk = ANNOTATOR(texts)
+    check(chunk)
+    bounds = [*chunk.sentence_starts[chunk.document_starts], len(chunk.ids)]
+    expected = [tokens.ids.tolist() for tokens in TOKENIZER.encode(texts) if len(tokens)]
+    assert [chunk.ids[a:b].tolist() for a, b in pairwise(bounds)] == expected
+
+
+def test_boundaries(capsys):
+    corpus = make(["他是。他读。\n他是。他读。", "\u200b", "他是。\n他读。\n马上。"])
+    assert corpus.sentence_starts.tolist() == list(range(0, 22, 3))
+    assert corpus.paragraph_starts.tolist() == [0, 2, 4, 7]
+    assert corpus.document_starts.tolist() == [0, 4, 7]
+    assert "skipped 1 documents" in capsys.readouterr().err
+
+
+def test_a_turn_is_one_sentence():
+    rows = [{"turns": ["他是。他读。", "马上"]}, {"turns": ["他", "是", "读"]}]
+    corpus = c.prepare_dialogues(rows, TOKENIZER, options=OPTIONS)
+    assert corpus.sentence_starts.tolist() == [0, 6, 8, 9, 10, 11]
+    assert corpus.document_starts.tolist() == corpus.paragraph_starts.tolist() == [0, 2, 5]
+
+
+@pytest.mark.parametrize(("count", "held"), [(1, 0), (2, 1), (4, 2), (50, 5), (1000, 20)])
+def test_split_ignores_order_and_keeps_copies_together(count, held):
+    texts = [f"text {n}" for n in range(count)]
+    corpus, shuffled = make(texts * 2), make(texts[::-1])
+    assert sorted([*corpus.train, *corpus.held_out]) == list(range(2 * count))
+    assert len(corpus.held_out) == 2 * held
+    assert set(corpus.held_out % count) == set(count - 1 - shuffled.held_out)
+
+
+def test_a_store_is_reused_only_while_its_inputs_are_unchanged(tmp_path, cache, capsys):
+    path, terms = tmp_path / "a.txt", tmp_path / "terms.txt"
+
+    def fingerprint(text="a b", term="a", tokenizer=TOKENIZER, kind="lexicons"):
+        path.write_text(text)
+        terms.write_text(term)
+        return c.prepare_corpus([path], tokenizer, options=OPTIONS, **{kind: [terms]}).fingerprint
+
+    assert fingerprint() == fingerprint()
+    assert capsys.readouterr().err.count("Preparing") == 1
+    others = [fingerprint(text="a c"), fingerprint(term="b"), fingerprint(kind="phrases")]
+    others.append(fingerprint(tokenizer=add_terms(TOKENIZER, ["三体"])[0]))
+    assert len({fingerprint(), *others}) == 5
+    assert sys.platform == "win32" or cache.stat().st_mode & 0o077 == 0
+
+
+def test_newer_and_damaged_stores_are_refused(cache):
+    folder = cache / make([CHINESE]).fingerprint
+    (folder / "ids").write_bytes(b"1234")
+    with pytest.raises(BernieError, match="damaged"):
+        make([CHINESE])
+    (folder / "corpus.json").write_text(json.dumps({"version": 99}))
+    with pytest.raises(BernieError, match="newer Bernie"):
+        make([CHINESE])
+
+
+def test_a_failure_leaves_no_store(cache):
+    with pytest.raises(BernieError, match="no text"):
+        make([" ", "\u200b"])
+    assert not [path for path in cache.iterdir() if path.is_dir()]
+
+
+def test_an_unusable_cache_folder_is_named(cache):
+    cache.parent.write_text("a file")
+    with pytest.raises(BernieError, match="BERNIE_CACHE"):
+        make([CHINESE])
+
+
+def test_callers_at_the_same_time_prepare_once(capsys):
+    with ThreadPoolExecutor(3) as pool:
+        first, _, last = pool.map(make, [[CHINESE, ENGLISH] * 200] * 3)
+    assert_same(first, last)
+    assert capsys.readouterr().err.count("Preparing") == 1
+
+
+def test_the_pool_gives_the_same_store_from_an_unguarded_script(tmp_path, cache, monkeypatch):
+    texts = [f"{CHINESE}{n}\n{ENGLISH}" for n in range(40)]
+    script = tmp_path / "script.py"
+    script.write_text(
+        "from bernie.data.corpus import prepare\n"
+        "from bernie.data.tokenizer import Tokenizer, TokenizerSettings\n"
+        "from bernie.options import ReadOptions\n"
+        "print('ran')\n"
+        "prepare._CHUNK_BYTES = 500\n"
+        f"tokenizer = Tokenizer({TOKENIZER.vocabulary!a}, TokenizerSettings())\n"
+        f"rows = [dict(text=text) for text in {texts!a}]\n"
+        "prepare.prepare_corpus(rows, tokenizer, options=ReadOptions())\n"
+    )
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "2")
+    assert subprocess.check_output([sys.executable, script], text=True) == "ran\n"
+    monkeypatch.setenv("BERNIE_CACHE", str(tmp_path / "other"))
+    monkeypatch.setattr(prepare, "_in_pool", None)  # a small corpus starts none
+    alone = make(texts)
+    assert_same(alone, c.open_store(cache / alone.fingerprint, alone.name))
+
+
+@pytest.mark.parametrize("folder", ["sogou-news", "wikipedia-en"])
+def test_promises_hold_on_real_text(shared, folder):
+    texts = list(islice(c.read_documents([shared / "data" / folder], OPTIONS), 6))
+    corpus = make(texts, lexicons=[shared / "data" / "thuocl" / "THUOCL_caijing.txt"])
+    check(corpus)
+    assert 0.03 < (corpus.flags & c.IN_ENTITY > 0).mean() < 0.4

@@ -6,7 +6,8 @@ from typing import Any, Literal, get_args
 
 from bernie.errors import BernieError
 
-TaskName = Literal["classify", "multilabel", "regress", "tag", "qa", "rank"]
+TaskName = Literal["classify", "multilabel", "regress", "tag", "qa", "rank", "generate"]
+Recurrence = Literal["same-layer", "previous-layer"]
 Precision = Literal["auto", "fp32", "bf16", "fp16"]
 
 
@@ -65,12 +66,44 @@ class TrainOptions:
             batch_size=self.batch_size,
             save_every=self.save_every,
         )
-        if self.seed < 0:
-            raise BernieError(f"--seed must be 0 or more, not {self.seed}.")
+        require_seed(self.seed)
         if self.epochs and self.steps:
             raise BernieError("Give --epochs or --steps, not both.")
         if self.resume and self.overwrite:
             raise BernieError("Give --resume or --overwrite, not both.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class DecodeOptions:
+    max_new_tokens: int | None = None
+    """Stop after so many tokens, if the model has not ended the text."""
+    beams: int = 1
+    """Keep so many texts in a beam search."""
+    temperature: float | None = None
+    """Sample at this temperature. Without a sampling option, the likeliest token is taken."""
+    top_k: int | None = None
+    """Sample among so many likeliest tokens."""
+    top_p: float | None = None
+    """Sample among the likeliest tokens that add up to this probability."""
+    seed: int = 0
+    """Seed of the sampling."""
+
+    def __post_init__(self) -> None:
+        require_positive(**{name: value for name, value in vars(self).items() if name != "seed"})
+        require_seed(self.seed)
+        if self.top_p and self.top_p > 1:
+            raise BernieError(f"--top-p must be at most 1, not {self.top_p}.")
+        if self.beams > 1 and self.samples:
+            raise BernieError("Give --beams or the sampling options, not both.")
+
+    @property
+    def samples(self) -> bool:
+        return bool(self.temperature or self.top_k or self.top_p)
+
+
+def require_seed(seed: int) -> None:
+    if seed < 0:
+        raise BernieError(f"--seed must be 0 or more, not {seed}.")
 
 
 def require_positive(**values: float | None) -> None:

@@ -10,17 +10,22 @@ import numpy as np
 
 from bernie.checkpoint.config import ModelSpec
 from bernie.data.backend import Backend
-from bernie.data.batch import MLM, TASK, Floats
+from bernie.data.batch import LM, MLM, RELATION, Floats
+from bernie.data.corpus import read_documents
 from bernie.data.readers import read_inputs, read_labelled
 from bernie.data.records import Record
+from bernie.data.spacing import Speller
 from bernie.data.tokenizer import Tokenizer
 from bernie.errors import BernieError
-from bernie.options import ReadOptions, RunOptions, require_positive
+from bernie.options import DecodeOptions, ReadOptions, RunOptions, require_positive
 from bernie.tasks import TASKS
 from bernie.tasks.base import Result, Task
+from bernie.tasks.decoding import Search
 from bernie.tasks.embed import embed
 from bernie.tasks.fill_mask import fill_mask
+from bernie.tasks.language_model import NEW_TOKENS, opening, perplexity
 from bernie.tasks.qa import Answering
+from bernie.tasks.relations import relation_scores
 
 # Records are sorted by length within a chunk, and a chunk is all that is held in memory.
 CHUNK_CHARS = 200_000
@@ -84,7 +89,10 @@ class Predictor:
     def evaluate(
         self, data: Any, *, unanswerable: bool | None = None, **options: Any
     ) -> dict[str, float]:
-        """`examples`, and the task's metrics as fractions."""
+        """`examples`, and the task's metrics as fractions or a generating model's perplexity."""
+        if self.spec.task is None and LM in self.spec.heads:
+            documents = read_documents(data, ReadOptions(**options))
+            return perplexity(documents, self.backend, self.tokenizer)
         task = self._task_with(1, unanswerable)
         labelled = read_labelled(data, ReadOptions(**options), task.spec.name, pair=task.spec.pair)
         task.check(labelled)
@@ -94,10 +102,12 @@ class Predictor:
     def embed(self, data: Any, **options: Any) -> Floats:
         """[records, width]. A sentence-transformers model's pooling and normalisation are kept."""
         vectors = [result["embedding"] for result in self.stream_embeddings(data, **options)]
-        return np.array(vectors, dtype=np.float32).reshape(-1, self.spec.encoder.width)
+        return np.array(vectors, dtype=np.float32).reshape(-1, self.spec.width)
 
     def stream_embeddings(self, data: Any, **options: Any) -> Iterator[Result]:
         how = self.spec.embedding
+        if self.spec.towers and "understanding" not in self.spec.towers.sides:
+            raise BernieError(f"{self.name} was fine-tuned to generate, so it cannot embed.")
         if how.unsupported:
             raise BernieError(f"{self.name} embeds with {how.unsupported}, which Bernie lacks.")
         for chunk in _chunks(read_inputs(_listed(data), ReadOptions(**options), None, pair=False)):
@@ -118,6 +128,54 @@ class Predictor:
         (record,) = read_inputs([text], ReadOptions(), None)
         return fill_mask(record.text, self.backend, self.tokenizer, self.window, top_k)
 
+    def generate(self, prompts: Any, **options: Any) -> Any:
+        """The continuation of a text, or a list of them for a list of texts.
+
+        A model that was fine-tuned to generate writes its target, and may take (text, pair)
+        tuples. Options: max_new_tokens, beams, temperature, top_k, top_p and seed.
+        """
+        alone = isinstance(prompts, str | tuple)
+        texts = [""] * (1 if alone else len(prompts))
+        for number, piece in self._generate([prompts] if alone else prompts, options):
+            texts[number] += piece
+        return texts[0] if alone else texts
+
+    def stream_text(self, prompt: str | tuple[str, str], **options: Any) -> Iterator[str]:
+        """`generate` for one prompt, piece by piece as it is written."""
+        return (piece for _, piece in self._generate([prompt], options))
+
+    def _generate(self, prompts: list[Any], options: dict[str, Any]) -> Iterator[tuple[int, str]]:
+        decoding = DecodeOptions(**options)
+        if LM not in self.spec.heads:
+            raise BernieError(
+                f"{self.name} cannot generate: it has no generation tower.\n"
+                f"Give it one with: bernie pretrain --recipe ernie-3.0 --model {self.name}"
+            )
+        spec = self.spec.task
+        records = list(read_inputs(prompts, ReadOptions(), None, pair=bool(spec and spec.pair)))
+        if spec:
+            sequences = [item.sequences[0] for item in self.task.encode(records)]
+        else:
+            sequences = [opening(record.text, self.tokenizer) for record in records]
+        spellers = [Speller("" if spec else record.text) for record in records]
+        search = Search(
+            self.backend, self.tokenizer, decoding, spec.max_answer if spec else NEW_TOKENS
+        )
+        vocabulary = self.tokenizer.vocabulary
+        return ((i, spellers[i](vocabulary[token])) for i, token in search.stream(sequences))
+
+    def rank_relations(self, head: str, tail: str, text: str = "") -> list[Result]:
+        """The relations that the model was pre-trained on, likeliest first, each with a `score`."""
+        if RELATION not in self.spec.heads:
+            raise BernieError(
+                f"{self.name} knows no relations. Pre-train with --recipe ernie-3.0 --triples."
+            )
+        texts = [record.text for record in read_inputs([head, tail, text], ReadOptions(), None)]
+        task_id = self.spec.task_ids.get("knowledge-text", 0)
+        scores = relation_scores(texts, self.backend, self.tokenizer, self.window, task_id)
+        ranked = sorted(zip(scores.tolist(), self.spec.relations, strict=True), reverse=True)
+        return [{"relation": relation, "score": score} for score, relation in ranked]
+
     def _task_with(self, top_k: int, unanswerable: bool | None) -> Task:
         require_positive(top_k=top_k)
         if top_k == 1 and unanswerable is None:
@@ -135,7 +193,7 @@ class Predictor:
 def predict_records(task: Task, backend: Backend, records: Iterable[Record]) -> Iterator[Result]:
     for chunk in _chunks(records):
         encoded = task.encode(chunk)
-        outputs = iter(backend.run([s for item in encoded for s in item.sequences], TASK))
+        outputs = iter(task.run(backend, [s for item in encoded for s in item.sequences]))
         for record, item in zip(chunk, encoded, strict=True):
             own = [next(outputs) for _ in item.sequences]
             yield _with_id(record, task.decode(record, item, own))

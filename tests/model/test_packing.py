@@ -66,7 +66,7 @@ def test_loss_and_gradients_equal_one_by_one(tmp_path, monkeypatch, device, leng
     assert learner.accumulate(batch).item() == pytest.approx(expected.item(), abs=1e-5)
     ours, theirs = dict(learner.network.named_parameters()), dict(reference.named_parameters())
     for name, own in zip(
-        transformers_names(list(ours), checkpoint.spec, "bert"), ours.values(), strict=True
+        transformers_names(list(ours), checkpoint.spec), ours.values(), strict=True
     ):
         torch.testing.assert_close(own.grad.cpu(), theirs[name].grad, atol=1e-5, rtol=1e-4)
 
@@ -170,7 +170,7 @@ def test_attention_with_dropout_is_the_same_formula(monkeypatch):
     torch.manual_seed(0)
     layout = attention.layout(np.array([1, 0, 4]), np.array([7, 3, 5]), 2, CPU)
     inputs = [torch.randn(rows, 8, requires_grad=True) for rows in (5, 15, 15)]
-    results = [layout.attend(*inputs, rate) for rate in (0.0, 0.1)]
+    results = [layout.attend(*inputs, rate, None) for rate in (0.0, 0.1)]
     torch.testing.assert_close(*results)
     torch.testing.assert_close(*(torch.autograd.grad(r.square().sum(), inputs) for r in results))
 

@@ -10,6 +10,7 @@ from torch import Tensor
 from bernie.checkpoint.load import Checkpoint
 from bernie.data.batch import Batch, Floats, Ints, Sequence, pack, split_by_tokens
 from bernie.model.build import build
+from bernie.model.decoder import CachedDecoder
 from bernie.model.hardware import Hardware
 from bernie.model.losses import correct_sum, loss_count, loss_sum
 from bernie.model.network import Network
@@ -25,10 +26,13 @@ class TorchBackend:
     def for_prediction(cls, checkpoint: Checkpoint, options: RunOptions) -> "TorchBackend":
         hardware = Hardware.choose(options)
         network = build(checkpoint).eval().requires_grad_(False).to(hardware.device)
-        for module in network.blocks.modules():
+        for module in [*network.blocks.modules(), *network.towers.modules()]:
             if isinstance(module, torch.nn.Linear):
                 module.to(hardware.dtype)  # once, where autocast would do it on every call
         return cls(network, hardware)
+
+    def decoder(self, rows: int) -> CachedDecoder:
+        return CachedDecoder(self.network, self.hardware, rows)
 
     def run(self, sequences: list[Sequence], head: str) -> list[Floats]:
         results: dict[int, Floats] = {}

@@ -7,10 +7,13 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, 
 from bernie.data.batch import Head
 from bernie.data.tokenizer import TokenizerSettings
 from bernie.errors import BernieError
+from bernie.options import Recurrence
 from bernie.tasks.base import TaskSpec
 
 FORMAT_VERSION = 1
 MIN_WINDOW, DEFAULT_WINDOW = 8, 512
+Side = Literal["understanding", "generation"]
+SIDES: tuple[Side, ...] = ("understanding", "generation")
 
 
 class Strict(BaseModel):
@@ -31,6 +34,9 @@ class EncoderConfig(Strict):
     tasks: NonNegativeInt = 0  # rows of ERNIE's task embedding
     roles: NonNegativeInt = 0  # rows of ERNIE's dialogue role embedding
     pooler: Literal["tanh", "relu"] | None = "tanh"
+    pre_norm: bool = False
+    absolute: bool = True  # has a position embedding
+    relative: bool = False  # has Transformer-XL's relative attention
     norm_eps: float = 1e-12
     dropout: float = Field(0.1, ge=0, lt=1)
     attention_dropout: float = Field(0.1, ge=0, lt=1)
@@ -40,6 +46,24 @@ class EncoderConfig(Strict):
         if self.width % self.attention_heads:
             raise ValueError(f"{self.attention_heads} heads do not divide width {self.width}")
         return self
+
+
+class TowersConfig(Strict):
+    """The two towers of the ERNIE 3.0 paper's model. The encoder is then their shared trunk."""
+
+    layers: PositiveInt
+    width: PositiveInt
+    attention_heads: PositiveInt
+    ffn_width: PositiveInt
+    bridge: bool = False  # a norm and a linear layer from the trunk's width
+    sides: tuple[Side, ...] = SIDES  # fine-tuning keeps only the tower that it trains
+    chunk: PositiveInt = 128  # tokens that the generation side reads at a time
+    memory: NonNegativeInt = 128  # states of earlier chunks that it also sees
+    recurrence: Recurrence = "same-layer"
+
+    def stack(self, trunk: EncoderConfig) -> EncoderConfig:
+        shape = self.model_dump(include={"layers", "width", "attention_heads", "ffn_width"})
+        return trunk.model_copy(update=shape)
 
 
 class EmbeddingSpec(Strict):
@@ -55,12 +79,23 @@ class ModelSpec(Strict):
 
     format_version: int = FORMAT_VERSION
     encoder: EncoderConfig
+    towers: TowersConfig | None = None
     tokenizer: TokenizerSettings = TokenizerSettings()
     heads: dict[str, Head] = {}
     task: TaskSpec | None = None
     max_length: PositiveInt | None = None  # the window that the model was made for
     embedding: EmbeddingSpec = EmbeddingSpec()
     task_ids: dict[str, int] = {}  # of the objectives that it was pre-trained on
+    relations: tuple[str, ...] = ()  # what the relation head chooses among
+
+    @property
+    def width(self) -> int:
+        """Of the vectors that heads read."""
+        return (self.towers or self.encoder).width
+
+    @property
+    def depth(self) -> int:
+        return self.encoder.layers + (self.towers.layers if self.towers else 0)
 
     def window(self, requested: int | None) -> int:
         """Tokens in a window: as requested, or as the model was made for."""

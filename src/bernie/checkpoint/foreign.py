@@ -4,6 +4,7 @@ from typing import Any
 
 from bernie.checkpoint.config import EmbeddingSpec, EncoderConfig, ModelSpec
 from bernie.checkpoint.files import CONFIG_FILES, ModelFiles
+from bernie.checkpoint.names import family
 from bernie.data.batch import MLM, NEXT_SENTENCE, TASK
 from bernie.errors import BernieError
 from bernie.tasks.base import TaskSpec
@@ -93,11 +94,13 @@ def embedding_spec(files: ModelFiles) -> EmbeddingSpec:
 
 
 def transformers_config(spec: ModelSpec, pad_id: int) -> dict[str, Any]:
+    if spec.towers:  # so that transformers refuses it, and does not load the trunk alone
+        return {"model_type": "bernie_towers"}
     encoder = spec.encoder
     config: dict[str, Any] = {keys[0]: getattr(encoder, field) for field, keys in _KEYS.items()}
     if encoder.activation == "gelu_tanh":
         config["hidden_act"] = _GELU_TANH[0]
-    config |= {"model_type": "ernie" if encoder.tasks else "bert", "pad_token_id": pad_id}
+    config |= {"model_type": family(spec), "pad_token_id": pad_id}
     if encoder.tasks:
         config |= {"use_task_id": True, "task_type_vocab_size": encoder.tasks}
     config["architectures"] = [config["model_type"].title() + _architecture(spec)]

@@ -71,9 +71,14 @@ def our_names(names: list[str], format: Format, layers: int) -> list[str]:
     return result
 
 
-def transformers_names(names: list[str], spec: ModelSpec, prefix: str) -> list[str]:
+def family(spec: ModelSpec) -> str:
+    """Which of transformers' models it is saved as."""
+    return "ernie" if spec.encoder.tasks else "bert"
+
+
+def transformers_names(names: list[str], spec: ModelSpec) -> list[str]:
     encoder, heads = _modules("bert", spec.encoder.layers)
-    theirs = {name: f"{prefix}.{module}" for name, module in encoder.items()} | heads
+    theirs = {name: f"{family(spec)}.{module}" for name, module in encoder.items()} | heads
     if head := spec.heads.get(TASK):
         if head.loss == "span":
             theirs[f"heads.{TASK}"] = "qa_outputs"

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bernie.checkpoint.config import EncoderConfig
+from bernie.checkpoint.config import EncoderConfig, TowersConfig
 from bernie.errors import BernieError
 
 
@@ -21,6 +21,14 @@ SIZES = {
     "small": _shape(4, 256, 4),
     "base": _shape(*_BASE),
     "large": _shape(*_LARGE),
+}
+# The trunk and each tower of the ERNIE 3.0 paper's model.
+TOWER_SIZES = {
+    "tiny": (_shape(2, 128, 2), _shape(1, 128, 2)),
+    "small": (_shape(4, 256, 4), _shape(2, 256, 4)),
+    "base": (_shape(8, 768, 12), _shape(4, 768, 12)),
+    "large": (_shape(24, 1024, 16), _shape(6, 768, 12)),
+    "10b": (_shape(48, 4096, 64), _shape(*_BASE)),
 }
 PUBLISHED = {
     "bert-base-chinese": _shape(*_BASE, vocab_size=21128),
@@ -59,4 +67,14 @@ def preset(name: str, vocab_size: int | None = None) -> EncoderConfig:
         raise BernieError(f"Unknown --size {name!r}. The choices are: {', '.join(presets)}.")
     return EncoderConfig.model_validate(
         presets[name] | ({"vocab_size": vocab_size} if vocab_size else {})
+    )
+
+
+def tower_preset(name: str, vocab_size: int) -> tuple[EncoderConfig, TowersConfig]:
+    if name not in TOWER_SIZES:
+        raise BernieError(f"With two towers, --size is one of: {', '.join(TOWER_SIZES)}.")
+    trunk, tower = TOWER_SIZES[name]
+    return (
+        EncoderConfig(**trunk, vocab_size=vocab_size, pre_norm=True, absolute=False, relative=True),
+        TowersConfig(**tower, bridge=trunk["width"] != tower["width"]),
     )

@@ -43,7 +43,7 @@ def _write(checkpoint: Checkpoint, folder: Path) -> None:
     (folder / SPEC_FILE).write_bytes(spec.model_dump_json(indent=2).encode())
     (folder / "config.json").write_bytes(json.dumps(config, indent=2, ensure_ascii=False).encode())
     write_tokenizer(tokenizer, spec.encoder.positions, folder)
-    names = transformers_names(list(checkpoint.weights), spec, config["model_type"])
+    names = transformers_names(list(checkpoint.weights), spec)
     tensors = dict(zip(names, checkpoint.weights.values(), strict=True))
     try:
         safetensors.torch.save_file(tensors, folder / "model.safetensors", {"format": "pt"})

@@ -24,6 +24,8 @@ _COMMANDS: list[Callable[..., None]] = [
     inference.predict,
     inference.embed,
     inference.fill_mask,
+    inference.generate,
+    inference.relations,
 ]
 for order, command in enumerate(_COMMANDS):
     app.command(command, sort_key=order)

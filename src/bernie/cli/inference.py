@@ -1,4 +1,4 @@
-"""The commands that use a model: `evaluate`, `predict`, `embed` and `fill-mask`."""
+"""The commands that use a model: `evaluate`, `predict`, `embed`, `generate` and their kin."""
 
 import sys
 from collections.abc import Iterable
@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from cyclopts import Parameter
 
 import bernie
-from bernie.cli.shared import READING, RUNNING, Reading, Running, Text
+from bernie.cli.shared import DECODING, READING, RUNNING, Decoding, Reading, Running, Text
 from bernie.errors import BernieError
 
 Format = Literal["jsonl", "csv"]
@@ -24,7 +24,7 @@ def evaluate(
     reading: Reading = READING,
     running: Running = RUNNING,
 ) -> None:
-    """Score a model on a labelled file.
+    """Score a model on a labelled file, or a generating model on a corpus.
 
     Parameters
     ----------
@@ -121,6 +121,51 @@ def fill_mask(model: str, /, *, text: Text, top_k: int = 5, running: Running = R
         How many tokens to list for each.
     """
     _write([bernie.load(model, **vars(running)).fill_mask(text or "", top_k)])
+
+
+def generate(
+    model: str,
+    /,
+    *,
+    text: Text,
+    pair: Text = None,
+    decoding: Decoding = DECODING,
+    running: Running = RUNNING,
+) -> None:
+    """Continue a text, or write what a model was fine-tuned to write.
+
+    Parameters
+    ----------
+    model
+        A folder from the ernie-3.0 recipe, or from fine-tuning with --task generate.
+    text
+        The prompt.
+    pair
+        The second text, for a model that was fine-tuned on pairs.
+    """
+    (prompt,) = _input(None, text, pair)
+    for piece in bernie.load(model, **vars(running)).stream_text(prompt, **vars(decoding)):
+        print(piece, end="", flush=True)
+    print()
+
+
+def relations(
+    model: str, /, *, head: Text, tail: Text, text: Text = "", running: Running = RUNNING
+) -> None:
+    """Rank the relations that may hold between two entities.
+
+    Parameters
+    ----------
+    model
+        A folder that was pre-trained with --triples.
+    head
+        The first entity.
+    tail
+        The second entity.
+    text
+        A sentence that mentions both.
+    """
+    _write(bernie.load(model, **vars(running)).rank_relations(head or "", tail or "", text or ""))
 
 
 def _input(file: str | None, text: str | None, pair: str | None) -> Any:

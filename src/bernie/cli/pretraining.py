@@ -20,6 +20,8 @@ class DataFlags:
     """Conversations, for the dialogue objective."""
     search_log: str | None = None
     """Queries, titles and grades, for the relevance objective."""
+    triples: list[str] | None = None
+    """Head, relation and tail, for the knowledge-text objective. May be repeated."""
 
 
 Data = Annotated[DataFlags, Parameter(name="*", group=Group("Further data", sort_key=0))]
@@ -56,7 +58,7 @@ def pretrain(
     size
         Start from scratch at this size: tiny, small, base or large.
     recipe
-        bert, ernie-1.0, ernie-2.0 or a TOML file.
+        bert, ernie-1.0, ernie-2.0, ernie-3.0 or a TOML file.
     tokenizer
         With --size, the model whose vocabulary to use. Without it, one is trained on the corpus.
     vocab_size

@@ -16,6 +16,7 @@ def finetune(
     dev: str | None = None,
     task: TaskName | None = None,
     pooling: Literal["cls", "pair"] = "cls",
+    freeze_trunk: bool = False,
     training: Training = TRAINING,
     reading: Reading = READING,
     running: Running = RUNNING,
@@ -36,6 +37,17 @@ def finetune(
         Inferred where the file leaves no doubt.
     pooling
         Judge a pair by its first token, or by the mean of its second text's vectors.
+    freeze_trunk
+        Train only the tower of a model from the ernie-3.0 recipe.
     """
     options = vars(training) | vars(reading) | vars(running)
-    bernie.finetune(train, model=model, out=out, dev=dev, task=task, pooling=pooling, **options)
+    bernie.finetune(
+        train,
+        model=model,
+        out=out,
+        dev=dev,
+        task=task,
+        pooling=pooling,
+        freeze_trunk=freeze_trunk,
+        **options,
+    )

@@ -2,10 +2,28 @@
 
 from typing import Protocol
 
-from bernie.data.batch import Floats, Sequence
+from bernie.data.batch import Floats, Ints, Sequence
+
+
+class Decoder(Protocol):
+    """Some texts that grow a token at a time, one in each row."""
+
+    def read(self, row: int, sequence: Sequence) -> Floats:
+        """Start the row afresh with this prompt. Returns the logits of its next token."""
+
+    def surprise(self, row: int, sequence: Sequence, targets: Ints) -> float:
+        """Like `read`, but returns the summed loss of each position's target."""
+
+    def step(self, tokens: Ints) -> Floats:
+        """Add a token to each row. Returns [rows, vocabulary] logits."""
+
+    def select(self, rows: Ints) -> None:
+        """Go on with these rows, in this order. A row may be named twice."""
 
 
 class Backend(Protocol):
+    def decoder(self, rows: int) -> Decoder: ...
+
     def run(self, sequences: list[Sequence], head: str) -> list[Floats]:
         """The head's output rows for each sequence, in order: [rows, size] each."""
 

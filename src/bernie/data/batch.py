@@ -12,6 +12,8 @@ Loss = Literal["softmax", "sigmoid", "squared", "span"]
 
 MLM = "mlm"  # the head that every masking objective shares
 NEXT_SENTENCE = "next-sentence"
+LM = "lm"  # the generation tower's
+RELATION = "relation"  # of a triple, where it is masked
 TASK = "task"  # the fine-tuned head
 
 
@@ -21,14 +23,14 @@ class Head:
 
     kind
         pooled: the pooler, on one position. mean: the mean of the positions. Both give one row
-        per sequence. token: a linear layer. vocabulary: the tied masked-LM head. Both give
-        one row per position.
+        per sequence. token: a linear layer. vocabulary: the tied masked-LM head. next: the same on
+        the generation tower, which sees no later token. These give one row per position.
     loss
         softmax takes a class number per row. sigmoid and squared take `size` floats per row.
         span is a softmax over the rows of each sequence, and takes one-hot columns.
     """
 
-    kind: Literal["pooled", "mean", "token", "vocabulary"]
+    kind: Literal["pooled", "mean", "token", "vocabulary", "next"]
     size: int = 0  # outputs per row; the vocabulary head has one per entry
     loss: Loss = "softmax"
 

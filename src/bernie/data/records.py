@@ -34,7 +34,7 @@ class Record:
     id: Any = None  # copied to the prediction
     where: str = ""  # for messages: "train.tsv, line 7"
 
-    label: str | None = None  # classify, rank
+    label: str | None = None  # classify, rank; in generate, the target text
     labels: list[str] | None = None  # multilabel
     value: float | None = None  # regress
     spans: list[Span] | None = None  # tag

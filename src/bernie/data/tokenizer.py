@@ -58,6 +58,12 @@ class Tokenizer:
     def __reduce__(self) -> tuple[type, tuple[list[str], TokenizerSettings]]:
         return type(self), (self.vocabulary, self.settings)
 
+    @cached_property
+    def ordinary_ids(self) -> Ints:
+        """The entries that may be drawn or generated: neither special nor unused."""
+        used = [i for token, i in self.ids.items() if not token.startswith("[unused")]
+        return np.setdiff1d(used, self.special_ids)
+
     def build_wordpiece(self) -> tokenizers.Tokenizer:
         settings = self.settings
         wordpiece = tokenizers.Tokenizer(tokenizers.models.WordPiece(self.ids, unk_token="[UNK]"))

@@ -5,29 +5,48 @@ from typing import Any, Protocol
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
 from bernie.data.batch import Ints
 from bernie.model.dropout import dropout
+from bernie.model.relative import RelativePositions
 
 # Scores that a bucket may waste on padding before a further bucket's fixed cost is the lesser.
 _SPARE_SCORES = {"cpu": 20_000, "cuda": 8_000_000}
 
 
 class Layout(Protocol):
-    def attend(self, query: Tensor, key: Tensor, value: Tensor, rate: float) -> Tensor:
+    def attend(
+        self,
+        query: Tensor,
+        key: Tensor,
+        value: Tensor,
+        rate: float,
+        relative: RelativePositions | None,
+    ) -> Tensor:
         """[queries, width] from [queries, width] and twice [keys, width], with dropout `rate`."""
 
 
-def layout(queries: Ints, keys: Ints, heads: int, device: torch.device) -> Layout:
-    """How to attend, given each sequence's number of queries and of keys."""
-    if (queries == queries[0]).all() and (keys == keys[0]).all():
+def layout(
+    queries: Ints,
+    keys: Ints,
+    heads: int,
+    device: torch.device,
+    places: Ints | None = None,
+    causal: bool = False,
+) -> Layout:
+    """How to attend, given each sequence's number of queries and of keys.
+
+    Relative and causal attention also need `places`: where each query stands among its keys.
+    """
+    if places is None and (queries == queries[0]).all() and (keys == keys[0]).all():
         return EqualLengths(len(keys), heads)
-    return Buckets(queries, keys, heads, device)
+    return Buckets(queries, keys, heads, device, places, causal)
 
 
-def _attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None, rate: float) -> Tensor:
+def attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None, rate: float) -> Tensor:
     """On [sequences, heads, length, head width]. `bias` is added to the scores."""
     if bias is not None:
         bias = bias.to(query.dtype)
@@ -47,26 +66,68 @@ class EqualLengths:
     sequences: int
     heads: int
 
-    def attend(self, query: Tensor, key: Tensor, value: Tensor, rate: float) -> Tensor:
+    def attend(
+        self,
+        query: Tensor,
+        key: Tensor,
+        value: Tensor,
+        rate: float,
+        relative: RelativePositions | None,
+    ) -> Tensor:
         shape = (self.sequences, -1, self.heads, query.shape[-1] // self.heads)
         q, k, v = (x.view(shape).transpose(1, 2) for x in (query, key, value))
-        return _attend(q, k, v, None, rate).transpose(1, 2).reshape(query.shape)
+        return attend(q, k, v, None, rate).transpose(1, 2).reshape(query.shape)
 
 
 class Buckets:
     """Sequences of about the same length form a rectangle, padded for this one operation."""
 
-    def __init__(self, queries: Ints, keys: Ints, heads: int, device: torch.device) -> None:
+    def __init__(
+        self,
+        queries: Ints,
+        keys: Ints,
+        heads: int,
+        device: torch.device,
+        places: Ints | None,
+        causal: bool,
+    ) -> None:
         groups = _group(queries, keys, _SPARE_SCORES.get(device.type, 0) // heads)
         self.keys = _Slots(keys, groups, heads, device)
         self.queries = self.keys if queries is keys else _Slots(queries, groups, heads, device)
-        self.biases = [_padding_bias(keys[group], device) for group in groups]
+        self.longest = int(keys.max())
+        self.lowest = 0 if causal else 1 - self.longest  # of the distances
+        self.biases: list[Tensor | None] = []
+        self.distances: list[tuple[slice, Tensor]] = []  # a bucket's part of the table, and columns
+        for group, rows in zip(groups, self.queries.rows, strict=True):
+            count = int(keys[group].max())
+            hidden = (np.arange(count) >= keys[group, None])[:, None, None]
+            if places is not None:
+                distances = np.where(rows < 0, 0, places[rows])[:, None, :, None] - np.arange(count)
+                hidden = hidden | (distances < 0) if causal else hidden
+                lowest = max(self.lowest, 1 - count)
+                columns = torch.from_numpy((distances - lowest).clip(0)).to(
+                    device, non_blocking=True
+                )
+                self.distances.append((slice(lowest - self.lowest, count - self.lowest), columns))
+            self.biases.append(hiding(hidden, device))
 
-    def attend(self, query: Tensor, key: Tensor, value: Tensor, rate: float) -> Tensor:
+    def attend(
+        self,
+        query: Tensor,
+        key: Tensor,
+        value: Tensor,
+        rate: float,
+        relative: RelativePositions | None,
+    ) -> Tensor:
         parts = self.queries.spread(query), self.keys.spread(key), self.keys.spread(value)
-        results = [
-            _attend(q, k, v, bias, rate) for q, k, v, bias in zip(*parts, self.biases, strict=True)
-        ]
+        table = relative.table(self.lowest, self.longest - 1) if relative else None
+        results = []
+        for number, (q, k, v, bias) in enumerate(zip(*parts, self.biases, strict=True)):
+            if relative and table is not None:
+                own, columns = self.distances[number]
+                q, by_position = relative(q, table[..., own], columns)
+                bias = by_position if bias is None else by_position + bias
+            results.append(attend(q, k, v, bias, rate))
         return self.queries.collect(results).view(query.shape)
 
 
@@ -84,12 +145,12 @@ def _group(queries: Ints, keys: Ints, spare: int) -> list[list[int]]:
     return groups
 
 
-def _padding_bias(lengths: Ints, device: torch.device) -> Tensor | None:
-    padding = np.arange(lengths.max()) >= lengths[:, None]
-    if not padding.any():
+def hiding(hidden: NDArray[np.bool_], device: torch.device) -> Tensor | None:
+    """The bias that takes these scores out of the softmax."""
+    if not hidden.any():
         return None
-    bias = np.where(padding, np.float32("-inf"), np.float32(0))
-    return torch.from_numpy(bias[:, None, None]).to(device, non_blocking=True)
+    bias = np.where(hidden, np.float32("-inf"), np.float32(0))
+    return torch.from_numpy(bias).to(device, non_blocking=True)
 
 
 class _Slots:
@@ -100,13 +161,14 @@ class _Slots:
     ) -> None:
         starts = np.cumsum(lengths) - lengths
         self.heads = heads
-        self.shapes = []
-        parts = []
+        self.rows = []  # by bucket, [sequences, length]: the packed row in each slot, or -1
         for group in groups:
             steps = np.arange(max(1, lengths[group].max()))
-            rows = (starts[group, None, None] + steps) * heads + np.arange(heads)[:, None]
-            parts.append(np.where(steps < lengths[group, None, None], rows, -1).ravel())
-            self.shapes.append(rows.shape)
+            self.rows.append(
+                np.where(steps < lengths[group, None], starts[group, None] + steps, -1)
+            )
+        self.shapes = [(len(rows), heads, rows.shape[1]) for rows in self.rows]
+        parts = [(rows[:, None] * heads + np.arange(heads)[:, None]).ravel() for rows in self.rows]
         self.sizes = [len(part) for part in parts]
         source = np.concatenate(parts)
         filled = np.flatnonzero(source >= 0)

@@ -2,14 +2,17 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import cast
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from bernie.checkpoint.config import EncoderConfig
-from bernie.model.attention import Layout
+from bernie.checkpoint.config import EncoderConfig, TowersConfig
+from bernie.data.batch import Batch
+from bernie.model.attention import Layout, layout
 from bernie.model.dropout import dropout
+from bernie.model.relative import RelativePositions
 
 ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
     "gelu": functional.gelu,
@@ -29,7 +32,7 @@ class Embeddings(nn.Module):
         super().__init__()
         self.rate = config.dropout
         self.word = _table(config.vocab_size, config.width)
-        self.position = _table(config.positions, config.width)
+        self.position = _table(config.positions, config.width) if config.absolute else None
         self.segment = _table(config.types, config.width)
         self.task = _table(config.tasks, config.width) if config.tasks else None
         self.role = _table(config.roles, config.width) if config.roles else None
@@ -48,7 +51,9 @@ class Embeddings(nn.Module):
         if roles is not None and self.role is not None:
             type_ids = type_ids + roles * len(segments)
             segments = torch.cat([segments, self.role.weight])
-        x = self.word(ids) + functional.embedding(type_ids, segments) + self.position(positions)
+        x = self.word(ids) + functional.embedding(type_ids, segments)
+        if self.position is not None:
+            x = x + self.position(positions)
         if self.task is not None:
             x = x + self.task(task_ids)
         return dropout(self.norm(x), self.rate, self.training)
@@ -59,28 +64,43 @@ class Block(nn.Module):
         super().__init__()
         width = config.width
         self.config = config
+        self.rate, self.attention_rate = config.dropout, config.attention_dropout
         self.query = nn.Linear(width, width)
         self.key = nn.Linear(width, width)
         self.value = nn.Linear(width, width)
+        self.relative = (
+            RelativePositions(width, config.attention_heads) if config.relative else None
+        )
         self.attention_out = nn.Linear(width, width)
         self.attention_norm = nn.LayerNorm(width, config.norm_eps)
         self.up = nn.Linear(width, config.ffn_width)
         self.down = nn.Linear(config.ffn_width, width)
         self.ffn_norm = nn.LayerNorm(width, config.norm_eps)
 
-    def forward(self, x: Tensor, layout: Layout, kept: Tensor | None = None) -> Tensor:
-        """With `kept`, only those tokens are computed; they still attend to all the others."""
-        config = self.config
-        source = queries = _autocast_once(x)
+    def forward(
+        self, x: Tensor, layout: Layout, kept: Tensor | None = None, context: Tensor | None = None
+    ) -> Tensor:
+        """With `kept`, only those tokens are computed. They attend to `context`, or to x."""
+        queries = self._branch(self.attention_norm, x)
+        source = queries if context is None else self._branch(self.attention_norm, context)
         if kept is not None:
-            x, queries = x.index_select(0, kept), source.index_select(0, kept)
-        rate = config.attention_dropout if self.training else 0.0
-        mixed = layout.attend(self.query(queries), self.key(source), self.value(source), rate)
-        x = self.attention_norm(
-            x + dropout(self.attention_out(mixed), config.dropout, self.training)
-        )
-        fed = self.down(ACTIVATIONS[config.activation](self.up(x)))
-        return self.ffn_norm(x + dropout(fed, config.dropout, self.training))
+            x, queries = x.index_select(0, kept), queries.index_select(0, kept)
+        projected = self.query(queries), self.key(source), self.value(source)
+        mixed = layout.attend(*projected, self.attention_rate * self.training, self.relative)
+        x = self._merge(self.attention_norm, x, self.attention_out(mixed))
+        inner = ACTIVATIONS[self.config.activation](self.up(self._branch(self.ffn_norm, x)))
+        return self._merge(self.ffn_norm, x, self.down(inner))
+
+    def keys_values(self, context: Tensor) -> tuple[Tensor, Tensor]:
+        source = self._branch(self.attention_norm, context)
+        return self.key(source), self.value(source)
+
+    def _branch(self, norm: nn.Module, x: Tensor) -> Tensor:
+        return _autocast_once(norm(x) if self.config.pre_norm else x)
+
+    def _merge(self, norm: nn.Module, x: Tensor, branch: Tensor) -> Tensor:
+        x = x + dropout(branch, self.rate, self.training)
+        return x if self.config.pre_norm else norm(x)
 
 
 def _autocast_once(x: Tensor) -> Tensor:
@@ -92,10 +112,41 @@ def _autocast_once(x: Tensor) -> Tensor:
 class Stack(nn.ModuleList):
     def __init__(self, config: EncoderConfig) -> None:
         super().__init__(Block(config) for _ in range(config.layers))
+        self.config = config
 
-    def forward(self, x: Tensor, layout: Layout, kept: Tensor, kept_layout: Layout) -> Tensor:
-        """The final states of the `kept` tokens."""
+    def each(self) -> list[Block]:
+        return cast(list[Block], list(self))
+
+    def forward(self, x: Tensor, batch: Batch, *, only_kept: bool) -> Tensor:
+        """The final states, with both directions in view: of all tokens, or of the kept ones."""
+        heads, relative = self.config.attention_heads, self.config.relative
+        whole = layout(
+            batch.lengths, batch.lengths, heads, x.device, batch.positions if relative else None
+        )
         *lower, last = self
         for block in lower:
-            x = block(x, layout)
-        return last(x, kept_layout, kept)
+            x = block(x, whole)
+        if not only_kept:
+            return last(x, whole)
+        places = batch.positions[batch.kept] if relative else None
+        kept = torch.from_numpy(batch.kept).to(x.device, non_blocking=True)
+        return last(x, layout(batch.kept_counts, batch.lengths, heads, x.device, places), kept)
+
+
+class Tower(nn.Module):
+    """ERNIE 3.0's task-specific layers, on top of the trunk."""
+
+    def __init__(self, trunk: EncoderConfig, config: TowersConfig) -> None:
+        super().__init__()
+        self.bridged = config.bridge
+        if config.bridge:
+            self.bridge_norm = nn.LayerNorm(trunk.width, trunk.norm_eps)
+            self.bridge = nn.Linear(trunk.width, config.width, bias=False)
+        self.blocks = Stack(config.stack(trunk))
+        self.final_norm = nn.LayerNorm(config.width, trunk.norm_eps) if trunk.pre_norm else None
+
+    def enter(self, x: Tensor) -> Tensor:
+        return self.bridge(self.bridge_norm(x)).float() if self.bridged else x
+
+    def leave(self, x: Tensor) -> Tensor:
+        return self.final_norm(x) if self.final_norm else x

@@ -1,24 +1,27 @@
 """The encoder under its heads: a packed batch in, each head's output rows out."""
 
+from typing import cast
+
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from bernie.checkpoint.config import EncoderConfig, ModelSpec
-from bernie.data.batch import VECTOR_HEADS, Batch, Head, Reads
-from bernie.model.attention import layout
+from bernie.checkpoint.config import ModelSpec, Side, TowersConfig
+from bernie.data.batch import VECTOR_HEADS, Batch, Head, Ints, Reads
 from bernie.model.dropout import dropout
-from bernie.model.encoder import ACTIVATIONS, Embeddings, Stack
+from bernie.model.encoder import ACTIVATIONS, Block, Embeddings, Stack, Tower
+from bernie.model.recurrence import generation_states
 
 
 class VocabularyHead(nn.Module):
-    def __init__(self, config: EncoderConfig, entries: int) -> None:
+    def __init__(self, spec: ModelSpec, entries: int) -> None:
         super().__init__()
+        config = spec.encoder
         self.entries = entries
         self.activation = ACTIVATIONS[config.activation]
-        self.dense = nn.Linear(config.width, config.width)
+        self.dense = nn.Linear(spec.width, config.width)
         self.norm = nn.LayerNorm(config.width, config.norm_eps)
         self.bias = nn.Parameter(torch.empty(config.vocab_size))
 
@@ -33,16 +36,22 @@ class Network(nn.Module):
     def __init__(self, spec: ModelSpec, vocabulary_entries: int) -> None:
         super().__init__()
         config = self.config = spec.encoder
+        self.spec = spec
         self.declared = spec.heads | VECTOR_HEADS
+        self.rate = config.dropout
         self.embeddings = Embeddings(config)
         self.blocks = Stack(config)
+        towers = spec.towers
+        self.towers = nn.ModuleDict(
+            {side: Tower(config, towers) for side in towers.sides} if towers else {}
+        )
         if config.pooler:
-            self.pooler = nn.Linear(config.width, config.width)
+            self.pooler = nn.Linear(spec.width, spec.width)
         self.heads = nn.ModuleDict(
             {
-                name: VocabularyHead(config, vocabulary_entries)
-                if head.kind == "vocabulary"
-                else nn.Linear(config.width, head.size)
+                name: VocabularyHead(spec, vocabulary_entries)
+                if head.kind in ("vocabulary", "next")
+                else nn.Linear(spec.width, head.size)
                 for name, head in spec.heads.items()
             }
         )
@@ -51,39 +60,77 @@ class Network(nn.Module):
     def device(self) -> torch.device:
         return self.embeddings.word.weight.device
 
-    def forward(self, batch: Batch) -> dict[str, Tensor]:
-        """[rows, size] for each head that the batch reads."""
-        x = self.embeddings(
-            *map(self._tensor, (batch.ids, batch.positions, batch.type_ids, batch.task_ids)),
-            self._tensor(batch.roles) if batch.roles.any() else None,
+    @property
+    def towers_config(self) -> TowersConfig:
+        assert self.spec.towers is not None
+        return self.spec.towers
+
+    def tower(self, side: Side) -> Tower:
+        return cast(Tower, self.towers[side])
+
+    def forward(self, batch: Batch, trunk: Tensor | None = None) -> dict[str, Tensor]:
+        """[rows, size] for each head that the batch reads. `trunk` spares running the trunk."""
+        states: dict[bool, Tensor] = {}
+        outputs = {}
+        for name, reads in batch.reads.items():
+            head = self.declared[name]
+            causal = head.kind == "next"
+            if causal not in states:
+                states[causal] = (
+                    generation_states(self, batch) if causal else self._understand(batch, trunk)
+                )
+            outputs[name] = self._read(name, head, reads, states[causal])
+        return outputs
+
+    def embed(
+        self, batch: Batch, tokens: Ints | slice = slice(None), chunk: int | None = None
+    ) -> Tensor:
+        """With a `chunk`, absolute positions start again in each."""
+        positions = batch.positions[tokens] % chunk if chunk else batch.positions[tokens]
+        inputs = batch.ids[tokens], positions, batch.type_ids[tokens], batch.task_ids[tokens]
+        roles = batch.roles[tokens]
+        return self.embeddings(
+            *map(self.tensor, inputs), self.tensor(roles) if roles.any() else None
         )
-        heads = self.config.attention_heads
-        states = self.blocks(
-            x,
-            layout(batch.lengths, batch.lengths, heads, self.device),
-            self._tensor(batch.kept),
-            layout(batch.kept_counts, batch.lengths, heads, self.device),
+
+    def trunk(self, batch: Batch) -> Tensor:
+        """A plain encoder ends here, so it computes only the kept tokens."""
+        return self.blocks(self.embed(batch), batch, only_kept=not self.towers)
+
+    def _understand(self, batch: Batch, trunk: Tensor | None) -> Tensor:
+        x = self.trunk(batch) if trunk is None else trunk
+        if not self.towers:
+            return x
+        tower = self.tower("understanding")
+        return tower.leave(tower.blocks(tower.enter(x), batch, only_kept=True))
+
+    def scale_dropout(self, share: float, trunk_share: float) -> None:
+        """Set each rate to a share of the config's."""
+        self.rate, self.embeddings.rate = (
+            share * self.config.dropout,
+            trunk_share * self.config.dropout,
         )
-        return {
-            name: self._read(name, self.declared[name], reads, states)
-            for name, reads in batch.reads.items()
-        }
+        for part, own in [(self.blocks, trunk_share), (self.towers, share)]:
+            for block in part.modules():
+                if isinstance(block, Block):
+                    block.rate = own * self.config.dropout
+                    block.attention_rate = own * self.config.attention_dropout
 
     def _read(self, name: str, head: Head, reads: Reads, states: Tensor) -> Tensor:
-        x = states.index_select(0, self._tensor(reads.rows))
-        if head.kind == "vocabulary":
+        x = states.index_select(0, self.tensor(reads.rows))
+        if head.kind in ("vocabulary", "next"):
             return self.heads[name](x, self.embeddings.word.weight)
         if head.kind == "mean":
-            owners = self._tensor(np.repeat(np.arange(len(reads.counts)), reads.counts))
+            owners = self.tensor(np.repeat(np.arange(len(reads.counts)), reads.counts))
             sums = x.new_zeros(len(reads.counts), x.shape[1]).index_add(0, owners, x)
-            x = sums / self._tensor(reads.counts)[:, None]
+            x = sums / self.tensor(reads.counts)[:, None]
         if name in VECTOR_HEADS:
             return x
         # These layers are small, and half precision would show in the scores.
         with torch.autocast(self.device.type, enabled=False):
             if head.kind == "pooled":
                 x = ACTIVATIONS[str(self.config.pooler)](self.pooler(x))
-            return self.heads[name](dropout(x, self.config.dropout, self.training))
+            return self.heads[name](dropout(x, self.rate, self.training))
 
-    def _tensor(self, array: NDArray) -> Tensor:
+    def tensor(self, array: NDArray) -> Tensor:
         return torch.from_numpy(array).to(self.device, non_blocking=True)

@@ -24,6 +24,7 @@ class Objective(ABC):
     takes_token_losses: ClassVar[bool] = True  # its examples are corpus text, open to masking
     roles: ClassVar[int] = 0  # rows of the role embedding that it uses
     types = 1  # rows of the type embedding that it uses
+    windows_each = 1.0  # how many windows an example is as long as
     classes: Sequence[str] = ()  # the names of its labels, in order
 
     def __init__(self, name: str, side: Side, /, **options: Any) -> None:

@@ -1,12 +1,15 @@
 """A recipe applied to data: the objectives that it serves, and the examples of every step."""
 
+import math
 from collections.abc import Mapping
+from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
 from pydantic import ValidationError
 
-from bernie.data.batch import MLM, Sequence
+from bernie.data.batch import LM, MLM, Sequence
 from bernie.errors import BernieError, note
 from bernie.objectives.base import Objective, TokenObjective, Unserved
 from bernie.objectives.examples import Examples
@@ -26,7 +29,7 @@ def classes_of(recipe: Recipe, options: DataOptions, *, lenient: bool) -> Classe
             _refuse(name, f"--{kind.needs.replace('_', '-')} FILE", lenient)
         else:
             classes[name] = kind
-    for option in ("dialogues", "search_log"):
+    for option in ("dialogues", "search_log", "triples"):
         if getattr(options, option) and all(kind.needs != option for kind in classes.values()):
             note(f"No objective here reads --{option.replace('_', '-')}, so it is not used.")
     return classes
@@ -62,12 +65,21 @@ class Curriculum:
             raise Unserved("more text: it found nothing to make an example of")
         return objective
 
+    def shortened(self, window: int) -> "Curriculum":
+        """The same with a shorter window, for each objective that can still be served."""
+        short, side = copy(self), Side(self.sources, held_out=False, shorter=window)
+        short.objectives = dict(self.objectives)
+        for name, objective in self.objectives.items():
+            with suppress(Unserved):
+                short.objectives[name] = self._build(name, type(objective), side)
+        return short
+
     def task_ids(self, earlier: Mapping[str, int]) -> dict[str, int]:
-        """Earlier ids stay. Masking is task 0, which fine-tuning uses; the others count on."""
+        """Earlier ids stay. Language modelling is task 0, as is fine-tuning; others count on."""
         ids = dict(earlier)
         embedded = self.recipe.task_embedding or any(ids.values())
         for name, objective in self.objectives.items():
-            own = embedded and objective.head != MLM
+            own = embedded and objective.head not in (MLM, LM)
             ids.setdefault(name, max(ids.values(), default=0) + 1 if own else 0)
         return ids
 
@@ -80,7 +92,8 @@ class Curriculum:
         every = sum(sum(stage.values()) for stage in stages)
         # Whole steps, and one to spare for each objective whose share may be rounded down.
         spare = len(readers) - 1 if len(readers) < len(self.objectives) else 0
-        return (-(-len(self.objectives[readers[0]]) // batch_size) + spare) * every / reading
+        first = self.objectives[readers[0]]
+        return (math.ceil(len(first) * first.windows_each / batch_size) + spare) * every / reading
 
     def held_out(self, count: int) -> dict[str, tuple[Objective, Examples]]:
         """Up to `count` examples of each objective alone, the same for every seed and run."""
@@ -92,7 +105,8 @@ class Curriculum:
                 note(f"{name} has no held-out score: the data is too small to spare examples.")
                 continue
             rng = np.random.default_rng(0)
-            found[name] = objective, objective.draw(0, min(count, len(objective)), 0, rng)
+            wanted = min(math.ceil(count / objective.windows_each), len(objective))
+            found[name] = objective, objective.draw(0, wanted, 0, rng)
         return found
 
 
@@ -105,6 +119,7 @@ class Feed:
     task_ids: dict[str, int]
     batch_size: int
     seed: int
+    share: float = 1.0  # of the batch
 
     def examples(self, step: int) -> tuple[str, Examples]:
         objectives = self.curriculum.objectives
@@ -115,7 +130,8 @@ class Feed:
         # cover the corpus once an epoch.
         taken = sum(earlier[n] for n in (token_level if name in token_level else [name]))
         rng = np.random.default_rng([self.seed, step])
-        examples = leader.draw(taken * self.batch_size, self.batch_size, self.seed, rng)
+        count = math.ceil(self.batch_size / leader.windows_each)
+        examples = leader.draw(taken * count, math.ceil(self.share * count), self.seed, rng)
         if self.curriculum.recipe.join and leader.takes_token_losses:
             # Of several ways to mask, the leader's is used, or else the last that the stage lists.
             for other in reversed(self.schedule.stages[stage]):

@@ -21,8 +21,7 @@ FAVOURED_RATE = 0.5  # at most, so that each epoch still chooses differently
 class Masker:
     def __init__(self, tokenizer: Tokenizer, rate: float = RATE) -> None:
         self.mask, self.rate = tokenizer.mask, rate
-        ordinary = [i for token, i in tokenizer.ids.items() if not token.startswith("[unused")]
-        self.replacements = np.setdiff1d(ordinary, tokenizer.special_ids)
+        self.replacements = tokenizer.ordinary_ids
 
     def __call__(
         self, examples: Examples, opens: Bools, favoured: Bools | None, rng: np.random.Generator

@@ -9,9 +9,17 @@ from inspect import isabstract
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
 
-from bernie.data.batch import MLM, TASK
+from bernie.data.batch import LM, MLM, RELATION, TASK
 from bernie.data.text import StrPath, open_text
 from bernie.errors import BernieError
 from bernie.objectives.base import Objective
@@ -19,13 +27,16 @@ from bernie.objectives.capitalization import Capitalization
 from bernie.objectives.dialogue import Dialogue
 from bernie.objectives.discourse import Discourse
 from bernie.objectives.distance import Distance
+from bernie.objectives.document_lm import DocumentLM
 from bernie.objectives.knowledge_mask import EntityMask, KnowledgeMask, PhraseMask
+from bernie.objectives.knowledge_text import KnowledgeText
 from bernie.objectives.next_sentence import NextSentence
 from bernie.objectives.relevance import Relevance
 from bernie.objectives.reorder import Reorder
 from bernie.objectives.schedule import Kind, Stages, lay_out
 from bernie.objectives.token_document import TokenDocument
 from bernie.objectives.token_mask import TokenMask
+from bernie.options import Recurrence
 
 OBJECTIVES: dict[str, type[Objective]] = {
     "token-mask": TokenMask,
@@ -40,6 +51,8 @@ OBJECTIVES: dict[str, type[Objective]] = {
     "distance": Distance,
     "discourse": Discourse,
     "relevance": Relevance,
+    "knowledge-text": KnowledgeText,
+    "document-lm": DocumentLM,
 }
 
 Name = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$")]
@@ -55,6 +68,16 @@ class Entry(BaseModel):
     source: str | None = Field(None, alias="class")  # "file.py:Class" or "package.module:Class"
 
 
+class Towers(BaseModel):
+    """Asks for ERNIE 3.0's two towers. What is not given stays as the model has it."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    trunk_layers: PositiveInt | None = None  # of the encoder that a warm start begins from
+    memory: NonNegativeInt | None = None
+    recurrence: Recurrence | None = None
+
+
 class Recipe(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -63,13 +86,15 @@ class Recipe(BaseModel):
     stages: list[dict[Name, Share]] = []  # in place of `schedule` and the shares
     join: bool = True  # a stage's token-level objectives also label the others' examples
     task_embedding: bool = True
+    towers: Towers | None = None
+    progressive: bool = False
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
         staged = {name for stage in self.stages for name in stage}
         if not self.names:
             raise ValueError("it names no objective; add one, such as [objectives.token-mask]")
-        if reserved := {MLM, TASK} & set(self.names):
+        if reserved := {LM, MLM, RELATION, TASK} & set(self.names):
             raise ValueError(f"the name {min(reserved)!r} is taken; choose another")
         if self.stages and (idle := self.objectives.keys() - staged):
             raise ValueError(f"{min(idle)} is in none of the stages")
@@ -93,6 +118,7 @@ class Recipe(BaseModel):
 
 
 _ERNIE_2 = "knowledge-mask capitalization token-document reorder distance discourse relevance"
+_ERNIE_3 = "knowledge-mask reorder distance knowledge-text"
 RECIPES: dict[str, dict[str, Any]] = {
     # Pairs leave text out, so half of the steps mask plain windows, which hold all of it.
     "bert": {"stages": [{"token-mask": 1, "next-sentence": 1}], "task_embedding": False},
@@ -101,6 +127,13 @@ RECIPES: dict[str, dict[str, Any]] = {
         "task_embedding": False,
     },
     "ernie-2.0": {"objectives": {name: {} for name in _ERNIE_2.split()}},
+    "ernie-3.0": {
+        # The generation tower learns from one objective, so that one gets a larger share.
+        "objectives": {name: {} for name in _ERNIE_3.split()} | {"document-lm": {"share": 3}},
+        "schedule": "joint",
+        "towers": {},
+        "progressive": True,
+    },
 }
 
 

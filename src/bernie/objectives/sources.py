@@ -12,7 +12,8 @@ from bernie.data.corpus import Corpus, prepare_corpus, prepare_dialogues
 from bernie.data.readers import read_labelled
 from bernie.data.text import StrPath
 from bernie.data.tokenizer import Tokenizer
-from bernie.errors import BernieError
+from bernie.data.triples import Facts, align, read_triples
+from bernie.errors import BernieError, note
 from bernie.objectives.search_log import SearchLog
 from bernie.objectives.text import Text
 from bernie.options import ReadOptions
@@ -30,10 +31,11 @@ class DataOptions:
     phrases: Paths = None
     dialogues: Paths = None
     search_log: StrPath | None = None
+    triples: Paths = None
 
     def __post_init__(self) -> None:
         # Now, not after a large corpus has been prepared.
-        for paths in (self.lexicon, self.phrases, self.dialogues, self.search_log):
+        for paths in (self.lexicon, self.phrases, self.dialogues, self.search_log, self.triples):
             for path in _as_list(paths):
                 if not Path(path).exists():
                     raise BernieError(f"{os.fspath(path)}: no such file or folder. Check the path.")
@@ -69,6 +71,22 @@ class Sources:
             read_labelled(self.options.search_log, reading, "rank"), self.tokenizer
         )
 
+    @cached_property
+    def facts(self) -> Facts:
+        paths = _as_list(self.options.triples)
+        triples = [triple for path in paths for triple in read_triples(path, self.reading.encoding)]
+        facts = align(triples, self.corpus, self.tokenizer)
+        if not len(facts.mentions):
+            raise BernieError(
+                f"No sentence of {self.corpus.name} mentions both ends of a triple "
+                f"in {', '.join(map(str, paths))}.\nSpell the entities as the corpus does."
+            )
+        found = len(set(facts.mentions[:, 1].tolist()))
+        note(
+            f"{found:,} triples have both ends in a sentence, {len(facts.mentions):,} times in all."
+        )
+        return facts
+
     def fingerprints(self) -> dict[str, str]:
         """Of the data that has been used."""
         used = vars(self)
@@ -76,6 +94,11 @@ class Sources:
         if log := used.get("search_log"):
             arrays = (log.ids, log.queries, log.titles, log.ranks)
             prints["search_log"] = hashlib.sha256(b"".join(a.tobytes() for a in arrays)).hexdigest()
+        if facts := used.get("facts"):
+            whole = (
+                repr(facts.relations).encode() + facts.triples.tobytes() + facts.mentions.tobytes()
+            )
+            prints["triples"] = hashlib.sha256(whole).hexdigest()
         return prints
 
 
@@ -85,6 +108,7 @@ class Side:
 
     sources: Sources
     held_out: bool
+    shorter: int | None = None  # a window in place of the run's own
 
     @property
     def tokenizer(self) -> Tokenizer:
@@ -92,7 +116,7 @@ class Side:
 
     @property
     def window(self) -> int:
-        return self.sources.window
+        return self.shorter or self.sources.window
 
     @cached_property
     def text(self) -> Text:

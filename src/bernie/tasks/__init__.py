@@ -2,6 +2,7 @@
 
 from bernie.tasks.base import Task
 from bernie.tasks.classify import Classify
+from bernie.tasks.generate import Generate
 from bernie.tasks.multilabel import MultiLabel
 from bernie.tasks.qa import Answering
 from bernie.tasks.rank import Rank
@@ -15,4 +16,5 @@ TASKS: dict[str, type[Task]] = {
     "tag": Tagging,
     "qa": Answering,
     "rank": Rank,
+    "generate": Generate,
 }

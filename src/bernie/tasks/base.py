@@ -4,7 +4,8 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
 
-from bernie.data.batch import Floats, Head, Sequence
+from bernie.data.backend import Backend
+from bernie.data.batch import TASK, Floats, Head, Sequence
 from bernie.data.records import LabelledSet, Record
 from bernie.data.tokenizer import Tokenizer, Tokens
 from bernie.errors import BernieError
@@ -27,7 +28,7 @@ class TaskSpec:
     strict: bool = False  # tag: trained on BIO, so an I- tag can only continue an entity
     scheme: str = "BIO"  # tag: how to spell `tags`
     unanswerable: bool = False  # qa: may answer with nothing
-    max_answer: int = 30  # qa: tokens
+    max_answer: int = 30  # qa, generate: tokens
 
 
 @dataclass(slots=True)
@@ -41,6 +42,7 @@ class Encoded:
 
 class Task(ABC):
     metric: ClassVar[str]  # picks the best checkpoint
+    head_name: ClassVar[str] = TASK
     base_lr: ClassVar[float] = 3e-5  # for a BERT-base
 
     def __init__(self, spec: TaskSpec, tokenizer: Tokenizer, window: int) -> None:
@@ -60,6 +62,9 @@ class Task(ABC):
 
     @abstractmethod
     def encode(self, records: list[Record], labelled: bool = False) -> list[Encoded]: ...
+
+    def run(self, backend: Backend, sequences: list[Sequence]) -> list[Any]:
+        return backend.run(sequences, self.head_name)
 
     @abstractmethod
     def decode(self, record: Record, encoded: Encoded, outputs: list[Floats]) -> Result:

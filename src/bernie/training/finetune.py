@@ -27,7 +27,7 @@ from bernie.options import (
 from bernie.predictor import Predictor, load, predict_records
 from bernie.tasks import TASKS
 from bernie.tasks.base import Result, Task, TaskSpec
-from bernie.training import defaults, loop, start
+from bernie.training import defaults, loop, start, towers
 from bernie.training.holdout import hold_out
 from bernie.training.job import Job
 from bernie.training.report import Findings
@@ -46,6 +46,7 @@ def finetune(
     dev: Any = None,
     task: TaskName | None = None,
     pooling: Literal["cls", "pair"] = "cls",
+    freeze_trunk: bool = False,
     **options: Any,
 ) -> Predictor:
     """Train `model` on labelled data, keep its best weights in `out`, and return it.
@@ -62,6 +63,7 @@ def finetune(
         given = None if dev is None else read_labelled(dev, reading, data.task, pair=spec.pair)
 
         checkpoint = start.from_model(model)
+        checkpoint = _with_tower(checkpoint, spec, freeze_trunk, running.max_length)
         window = checkpoint.spec.window(running.max_length)
         learned = TASKS[spec.name](spec, checkpoint.tokenizer, window)
         if given:
@@ -71,16 +73,36 @@ def finetune(
             records, held = hold_out(data, learned, training.seed)
             note(f"Holding out {len(held):,} of {len(data.records):,} examples as the dev set.")
         checkpoint = _with_head(checkpoint, learned, records)
-        job = _job(learned, replace(data, records=records), held, checkpoint, training)
+        job = _job(
+            learned, replace(data, records=records), held, checkpoint, training, freeze_trunk
+        )
         loop.train(checkpoint, job, folder, training, running)
     return load(folder.path, **vars(running))
 
 
 def _with_pooling(spec: TaskSpec, pooling: Literal["cls", "pair"]) -> TaskSpec:
     require_choice("pooling", pooling, ("cls", "pair"))
-    if pooling == "pair" and (not spec.pair or spec.name == "qa"):
+    if pooling == "pair" and (not spec.pair or spec.name in ("qa", "generate")):
         raise BernieError("--pooling pair needs a task that gives one result for a pair of texts.")
     return replace(spec, pooling=pooling)
+
+
+def _with_tower(
+    checkpoint: Checkpoint, spec: TaskSpec, freeze_trunk: bool, max_length: int | None
+) -> Checkpoint:
+    """Of two towers, the one that the task trains is kept: the other would go stale."""
+    generates = spec.name == "generate"
+    if checkpoint.spec.towers:
+        if generates:
+            return towers.with_sides(checkpoint, ("generation",), chunk=max_length)
+        return towers.with_sides(checkpoint, ("understanding",))
+    if generates or freeze_trunk:
+        raise BernieError(
+            f"{'--task generate' if generates else '--freeze-trunk'} needs a trunk and towers, and "
+            f"{checkpoint.name} is a plain encoder.\n"
+            f"Give it towers with: bernie pretrain --recipe ernie-3.0 --model {checkpoint.name}"
+        )
+    return checkpoint
 
 
 def _with_head(checkpoint: Checkpoint, task: Task, records: list[Record]) -> Checkpoint:
@@ -93,13 +115,13 @@ def _with_head(checkpoint: Checkpoint, task: Task, records: list[Record]) -> Che
     if known and keep:
         order = [known.labels.index(label) for label in spec.labels] or slice(None)
         checkpoint.weights.update({name: checkpoint.weights[name][order] for name in names})
-    else:
+    elif task.head_name == TASK:
         if known:
             note(f"The {known.name} head of {checkpoint.name} is replaced by a new one.")
         checkpoint = start.adapt(checkpoint, heads={})
-    types = 2 if spec.pair else 1
+    types = 2 if spec.pair or spec.name == "generate" else 1
     checkpoint = start.adapt(
-        checkpoint, heads={TASK: head}, types=types, task=spec, max_length=task.window
+        checkpoint, heads={task.head_name: head}, types=types, task=spec, max_length=task.window
     )
     if not keep and (bias := task.initial_bias(records)) is not None:
         checkpoint.weights[names[1]] = torch.tensor(bias, dtype=torch.float32)
@@ -107,7 +129,12 @@ def _with_head(checkpoint: Checkpoint, task: Task, records: list[Record]) -> Che
 
 
 def _job(
-    task: Task, data: LabelledSet, dev: list[Record], checkpoint: Checkpoint, options: TrainOptions
+    task: Task,
+    data: LabelledSet,
+    dev: list[Record],
+    checkpoint: Checkpoint,
+    options: TrainOptions,
+    freeze_trunk: bool,
 ) -> Job:
     encoded = task.encode(data.records, labelled=True)
     examples = [item.sequences for item in encoded if item.sequences]
@@ -118,12 +145,11 @@ def _job(
         note(f"{len(unused):,} examples are not trained on: they have {problem}.")
     task.encode(dev)  # so that a dev record that cannot be read stops the run now
 
-    encoder = checkpoint.spec.encoder
     batch = min(len(examples), options.batch_size or defaults.batch_size(len(examples)))
     per_epoch = math.ceil(len(examples) / batch)
-    epochs = options.epochs or defaults.epochs(len(examples), batch, encoder)
+    epochs = options.epochs or defaults.epochs(len(examples), batch, checkpoint.spec)
     steps = options.steps or math.ceil(epochs * per_epoch)
-    lr = options.lr or defaults.learning_rate(task.base_lr, encoder)
+    lr = options.lr or defaults.learning_rate(task.base_lr, checkpoint.spec)
     note(
         f"{len(examples):,} examples, {steps / per_epoch:.3g} epochs, batch size {batch}, "
         f"learning rate {lr:g}, windows of {task.window} tokens."
@@ -140,6 +166,7 @@ def _job(
         return [sequence for i in order(epoch)[first:last] for sequence in examples[i]]
 
     every = min(MOST_STEPS_UNSEEN, per_epoch * math.ceil(steps / per_epoch / MOST_VALIDATIONS))
+    reuse = freeze_trunk and steps > per_epoch and task.head_name == TASK
     judge = _Judge(task, data.records, dev, whole_run=not options.resume)
     return Job(
         steps=steps,
@@ -155,7 +182,10 @@ def _job(
             "dev data": _fingerprint(dev),
             "batch size": batch,
             "max length": task.window,
+            "frozen trunk": freeze_trunk,
         },
+        freeze_trunk=freeze_trunk,
+        repeated=[sequence for example in examples for sequence in example] if reuse else [],
         finish=_unscale,
         findings=judge.findings,
     )
@@ -186,7 +216,8 @@ class _Judge:
 def _unscale(checkpoint: Checkpoint) -> Checkpoint:
     """Fold a regression's standardisation into its head, so that any library reads real values."""
     task, weights = checkpoint.spec.task, checkpoint.weights
-    assert task is not None
+    if task is None or task.name != "regress":
+        return checkpoint
     weight, bias = f"heads.{TASK}.weight", f"heads.{TASK}.bias"
     folded = {
         weight: weights[weight] * task.spread,

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from bernie.checkpoint.load import Model, load_description
-from bernie.data.batch import MLM
+from bernie.data.batch import LM, MLM, RELATION
 from bernie.data.text import StrPath
 from bernie.objectives import NO_LABEL, Examples, Objective
 from bernie.objectives.curriculum import Curriculum, classes_of
 from bernie.objectives.recipes import Recipe, load_recipe
 from bernie.objectives.sources import DataOptions, Sources
-from bernie.options import ReadOptions, TrainOptions, require_positive, split_options
+from bernie.options import ReadOptions, require_positive, require_seed, split_options
 from bernie.training.pretraining_job import choose_window
 from bernie.training.start import training_tokenizer
 
@@ -35,7 +35,7 @@ def inspect(
     """
     data, reading = split_options(options, DataOptions, ReadOptions)
     require_positive(count=count)
-    seed = TrainOptions(seed=seed).seed
+    require_seed(seed)
     entry = load_recipe(recipe or "bert").entry(objective)
     alone = Recipe.model_construct(objectives={objective: entry})
     classes = classes_of(alone, data, lenient=False)
@@ -59,6 +59,12 @@ def _describe(objective: Objective, examples: Examples) -> Iterator[dict[str, An
         if head in examples.labels:
             label = int(examples.labels[head][number])
             shown |= {"label": label, "label_name": objective.classes[label]}
+        elif head == RELATION:
+            for place in np.flatnonzero((labels := examples.token_labels[head][span]) != NO_LABEL):
+                shown["tokens"][place] = objective.classes[labels[place]]
+                shown["masked"] = [int(place)]
+        elif head == LM:
+            shown["next"] = [vocabulary[i] for i in examples.token_labels[head][span]]
         elif head != MLM:
             labels = examples.token_labels[head][span].tolist()
             shown["token_labels"] = [None if label == NO_LABEL else label for label in labels]

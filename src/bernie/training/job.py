@@ -1,5 +1,6 @@
 """What pre-training and fine-tuning each hand to the one loop."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,6 +9,12 @@ from bernie.checkpoint.load import Checkpoint
 from bernie.data.backend import Backend
 from bernie.data.batch import Sequence
 from bernie.training.report import Findings
+
+WARMUP_SHARE, MAX_WARMUP_STEPS = 0.1, 10_000
+
+
+def warmup_steps(steps: int) -> int:
+    return min(MAX_WARMUP_STEPS, math.ceil(WARMUP_SHARE * steps))
 
 
 @dataclass(kw_only=True)
@@ -24,6 +31,10 @@ class Job:
     best_by: str | None = None
     # All that decides the result, as JSON values. A resumed run must match it.
     identity: dict[str, Any] = field(default_factory=dict)
+    dropout: Callable[[int], float] = lambda step: 1.0  # a share of the model's rates
+    freeze_trunk: bool = False
+    # Every sequence that the steps will give, if a frozen trunk's outputs are worth keeping.
+    repeated: list[Sequence] = field(default_factory=list)
     # A last change to the trained model before it is saved.
     finish: Callable[[Checkpoint], Checkpoint] = lambda checkpoint: checkpoint
     # What the report shows beyond the curves, given the weights that were kept.

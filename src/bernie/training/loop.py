@@ -16,15 +16,15 @@ from bernie.errors import BernieError, note
 from bernie.model.build import build
 from bernie.model.hardware import Hardware
 from bernie.options import RunOptions, TrainOptions
+from bernie.training.frozen_trunk import trunk_states
 from bernie.training.interrupts import deferred_interrupts
-from bernie.training.job import Job
+from bernie.training.job import Job, warmup_steps
 from bernie.training.progress import Progress
 from bernie.training.report import write_report
 from bernie.training.run_folder import RunFolder
 from bernie.training.step import Learner
 
 SAVE_SECONDS = 600.0
-WARMUP_SHARE, MAX_WARMUP_STEPS = 0.1, 10_000
 
 
 @dataclass
@@ -40,7 +40,7 @@ class Position:
 
 def learning_rate(step: int, steps: int, peak: float) -> float:
     """Linear warm-up, then linear decay. No step has a rate of zero."""
-    warmup = min(MAX_WARMUP_STEPS, math.ceil(WARMUP_SHARE * steps))
+    warmup = warmup_steps(steps)
     return peak * min((step + 1) / warmup, (steps - step) / (steps - warmup + 1))
 
 
@@ -61,7 +61,7 @@ def train(
     }
     with torch.random.fork_rng([hardware.device] if hardware.device.type == "cuda" else []):
         _seed(options.seed)
-        learner = Learner(build(checkpoint), hardware)
+        learner = Learner(build(checkpoint), hardware, job.freeze_trunk)
         checkpoint.weights.clear()  # the network owns them now, perhaps on another device
         position = Position()
         if state := folder.begin(identity):
@@ -69,6 +69,8 @@ def train(
             position = Position(**state["position"])
             note(f"Resuming after step {position.step}.")
         note(f"Training for {job.steps:,} steps on {hardware}.")
+        if job.repeated:
+            learner.trunk_states = trunk_states(learner.network, hardware, job.repeated)
         _run_steps(learner, position, job, folder, options)
 
     network = learner.network.eval()
@@ -99,7 +101,7 @@ def _run_steps(
             sequences = job.sequences(at.step)
             lr = learning_rate(at.step, job.steps, job.lr)
             _seed(options.seed, at.step + 1)
-            losses.append(learner.step(sequences, lr))
+            losses.append(learner.step(sequences, lr, job.dropout(at.step)))
             at.step += 1
             at.tokens += sum(map(len, sequences))
 

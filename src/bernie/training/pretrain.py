@@ -1,21 +1,23 @@
 """Pre-training: from a corpus and a recipe to a trained model."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
+from bernie.checkpoint.config import SIDES
 from bernie.checkpoint.load import Checkpoint, Model, load_description
-from bernie.checkpoint.presets import preset
-from bernie.data.batch import TASK
+from bernie.data.batch import LM, RELATION, TASK
 from bernie.data.corpus import read_documents, read_terms
 from bernie.data.text import StrPath
+from bernie.data.tokenizer import SPECIAL_TOKENS, Tokenizer, TokenizerSettings
 from bernie.data.vocabulary import add_terms, train_vocabulary
 from bernie.errors import BernieError, note
 from bernie.objectives.curriculum import Curriculum, Feed, classes_of
-from bernie.objectives.recipes import RECIPES, load_recipe
+from bernie.objectives.document_lm import DocumentLM
+from bernie.objectives.recipes import RECIPES, Towers, load_recipe
 from bernie.objectives.sources import DataOptions, Paths, Sources
 from bernie.options import ReadOptions, RunOptions, TrainOptions, require_positive, split_options
 from bernie.predictor import Predictor, load
-from bernie.training import loop, start
+from bernie.training import loop, start, towers
 from bernie.training.pretraining_job import choose_window, make_job, plan_feed
 from bernie.training.run_folder import RunFolder
 
@@ -49,10 +51,17 @@ def pretrain(
         chosen, lenient = load_recipe(recipe), recipe in RECIPES
         classes = classes_of(chosen, data, lenient=lenient)
         terms = read_terms(add_terms or (), reading.encoding)
-        checkpoint = _starting_point(model, size, tokenizer, vocab_size, corpus, reading)
+        wanted = chosen.towers or (Towers() if DocumentLM in classes.values() else None)
+        new = towers.from_scratch if wanted else start.from_scratch
+        checkpoint = _starting_point(model, size, tokenizer, vocab_size, corpus, reading, new)
         if terms:
             checkpoint = _with_terms(checkpoint, terms)
         window = choose_window(checkpoint.spec, running.max_length)
+        if wanted:
+            checkpoint = _with_towers(checkpoint, wanted, window)
+        elif checkpoint.spec.towers:
+            generates = LM in checkpoint.spec.heads
+            checkpoint = towers.with_sides(checkpoint, SIDES if generates else ("understanding",))
         sources = Sources(corpus, checkpoint.tokenizer, window, data, reading)
         curriculum = Curriculum(chosen, classes, sources, lenient=lenient)
         feed, lr = plan_feed(curriculum, checkpoint.spec, training, fresh=model is None)
@@ -68,6 +77,7 @@ def _starting_point(
     vocab_size: int | None,
     corpus: Any,
     reading: ReadOptions,
+    new: Callable[[str, Tokenizer], Checkpoint],
 ) -> Checkpoint:
     require_positive(vocab_size=vocab_size)
     if model is not None and size is None:
@@ -85,14 +95,22 @@ def _starting_point(
     if tokenizer and vocab_size:
         raise BernieError("Give --tokenizer or --vocab-size, not both.")
     if tokenizer:
-        return start.from_scratch(size, start.training_tokenizer(*load_description(tokenizer)))
-    usual = VOCABULARY if preset(size, 1).width >= 768 else NARROW_VOCABULARY
+        return new(size, start.training_tokenizer(*load_description(tokenizer)))
+    shape = new(size, Tokenizer(list(SPECIAL_TOKENS), TokenizerSettings())).spec.encoder
+    usual = VOCABULARY if shape.width >= 768 else NARROW_VOCABULARY
     trained = train_vocabulary(read_documents(corpus, reading), vocab_size or usual)
-    return start.from_scratch(size, trained)
+    return new(size, trained)
 
 
 def _with_terms(checkpoint: Checkpoint, terms: list[str]) -> Checkpoint:
     return start.with_terms(checkpoint, *add_terms(checkpoint.tokenizer, terms))
+
+
+def _with_towers(checkpoint: Checkpoint, wanted: Towers, window: int) -> Checkpoint:
+    if not checkpoint.spec.towers:
+        checkpoint = towers.warm_start(checkpoint, wanted.trunk_layers)
+    settings = {"chunk": window, "memory": wanted.memory, "recurrence": wanted.recurrence}
+    return towers.with_sides(checkpoint, SIDES, **settings)
 
 
 def fit_to_objectives(checkpoint: Checkpoint, feed: Feed, *, fresh: bool) -> Checkpoint:
@@ -106,6 +124,11 @@ def fit_to_objectives(checkpoint: Checkpoint, feed: Feed, *, fresh: bool) -> Che
             if heads.get(name, head) != head:
                 note(f"The earlier {name} head has another shape, so it starts afresh.")
             heads[name] = head
+    relations = next((tuple(o.classes) for o in objectives if o.head == RELATION), spec.relations)
+    if spec.relations and relations != spec.relations:
+        note("These triples have other relations than the model knew, so that head starts afresh.")
+        others = {name: head for name, head in spec.heads.items() if name != RELATION}
+        checkpoint = start.adapt(checkpoint, heads=others)
     last_task = max(feed.task_ids.values())
     # Positions beyond the window are not trained, so fine-tuning should keep within it.
     window = feed.curriculum.sources.window
@@ -116,5 +139,6 @@ def fit_to_objectives(checkpoint: Checkpoint, feed: Feed, *, fresh: bool) -> Che
         roles=max(objective.roles for objective in objectives),
         tasks=last_task + 1 if last_task else 0,
         task_ids=feed.task_ids,
+        relations=relations,
         max_length=window if fresh else spec.max_length and max(spec.max_length, window),
     )

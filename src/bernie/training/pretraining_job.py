@@ -7,9 +7,10 @@ from bernie.checkpoint.config import ModelSpec
 from bernie.data.backend import Backend
 from bernie.errors import note
 from bernie.objectives.curriculum import Curriculum, Feed
+from bernie.objectives.progressive import ProgressiveFeed
 from bernie.objectives.schedule import Schedule
 from bernie.options import TrainOptions
-from bernie.training.job import Job
+from bernie.training.job import Job, warmup_steps
 
 WINDOW = 128
 # The steps to aim for, and the most epochs to take in reaching them.
@@ -83,7 +84,7 @@ def make_job(feed: Feed, lr: float) -> Job:
         "max length": curriculum.sources.window,
         **curriculum.sources.fingerprints(),
     }
-    return Job(
+    job = Job(
         steps=steps,
         lr=lr,
         sequences=feed,
@@ -91,6 +92,10 @@ def make_job(feed: Feed, lr: float) -> Job:
         validate_at=points,
         identity=identity,
     )
+    if curriculum.recipe.progressive:
+        rising = ProgressiveFeed(feed, warmup_steps(steps))
+        job.sequences, job.dropout = rising, rising.share
+    return job
 
 
 def _validation_steps(schedule: Schedule) -> set[int]:

@@ -8,11 +8,11 @@ import torch
 from bernie.checkpoint.config import ModelSpec
 from bernie.checkpoint.load import Checkpoint, Model, load_checkpoint
 from bernie.checkpoint.presets import preset
-from bernie.data.batch import TASK, Head
+from bernie.data.batch import Head
 from bernie.data.tokenizer import Tokenizer
 from bernie.errors import note
 
-_BODY = ("embeddings.", "blocks.", "encoder.", "transformer.")
+_BODY = ("embeddings.", "blocks.", "towers.", "encoder.", "transformer.")
 
 
 def from_scratch(size: str, tokenizer: Tokenizer) -> Checkpoint:
@@ -75,7 +75,7 @@ def adapt(
     update = {
         "encoder": encoder.model_copy(update=rows | {"pooler": "tanh"}),
         "heads": heads,
-        "task": spec.task if TASK in kept else None,
+        "task": None,
     }
     spec = spec.model_copy(update=update | fields)
     return replace(checkpoint, spec=spec, weights=weights, fresh=(*checkpoint.fresh, *fresh))
@@ -88,7 +88,7 @@ def with_terms(
     encoder = checkpoint.spec.encoder
     size = max(encoder.vocab_size, len(tokenizer))
     weights = dict(checkpoint.weights)
-    for name in {"embeddings.word.weight", "heads.mlm.bias"} & weights.keys():
+    for name in {"embeddings.word.weight", "heads.mlm.bias", "heads.lm.bias"} & weights.keys():
         old = weights[name]
         weights[name] = torch.cat([old, old.new_zeros(size - len(old), *old.shape[1:])])
         for entry, former in pieces.items():

@@ -19,10 +19,16 @@ TASK_HEAD_LR = 10.0  # a fine-tuning head starts from noise, on an encoder that 
 class Learner:
     """A network with its optimizer."""
 
-    def __init__(self, network: Network, hardware: Hardware) -> None:
+    def __init__(self, network: Network, hardware: Hardware, freeze_trunk: bool = False) -> None:
         keep_freed_pages()
         self.network = network.to(hardware.device)
         self.hardware = hardware
+        self.frozen, self.dropout = freeze_trunk, 1.0
+        self.trunk_states: dict[int, Tensor] = {}  # of a frozen trunk, by the id of a sequence
+        if freeze_trunk:
+            network.embeddings.requires_grad_(False)
+            network.blocks.requires_grad_(False)
+            network.scale_dropout(1.0, trunk_share=0.0)
         groups: dict[tuple[float, float], list[Tensor]] = {}
         for name, parameter in network.named_parameters():
             decay = WEIGHT_DECAY if parameter.ndim > 1 else 0.0
@@ -40,8 +46,11 @@ class Learner:
             hardware.device.type, enabled=hardware.precision == "fp16"
         )
 
-    def step(self, sequences: list[Sequence], lr: float) -> Tensor:
+    def step(self, sequences: list[Sequence], lr: float, dropout: float = 1.0) -> Tensor:
         """Learn from these sequences. Returns the sum of each head's mean loss, on the device."""
+        if dropout != self.dropout:
+            self.dropout = dropout
+            self.network.scale_dropout(dropout, trunk_share=0.0 if self.frozen else dropout)
         loss = self.accumulate(sequences)
         gradients = [p.grad for p in self.network.parameters() if p.grad is not None]
         if not gradients:
@@ -65,9 +74,13 @@ class Learner:
         network = self.network
         counts = loss_counts(network, sequences)
         total = torch.zeros((), device=self.hardware.device)
-        for _, batch in micro_batches(sequences, network, self.hardware):
+        for indices, batch in micro_batches(sequences, network, self.hardware):
+            trunk = None
+            if self.trunk_states:
+                parts = [self.trunk_states[id(sequences[i])] for i in indices]
+                trunk = torch.cat(parts).to(self.hardware.device, non_blocking=True)
             with self.hardware.autocast():
-                outputs = network(batch)
+                outputs = network(batch, trunk)
             loss = torch.stack(
                 [
                     loss_sum(network.declared[name], batch.reads[name], logits) / counts[name]

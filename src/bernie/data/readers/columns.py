@@ -54,6 +54,8 @@ def choose_columns(
     )
     columns.id = free.first(["id"]) or free.first(names.ID)
     pair = takes_pairs(task, pair)
+    if task == "generate":
+        _name_for_generation(free, columns, pair, labelled=labelled)
     _name_text(free, columns, task, pair)
     if columns.text and not columns.pair:
         columns.pair = _name_pair(free, columns.text, task, pair, chosen=bool(options.text_column))
@@ -76,6 +78,22 @@ def choose_columns(
     if pair and not columns.pair and (labelled or task != "qa"):
         raise free.missing("pair", "the second text of each pair")
     return columns
+
+
+def _name_for_generation(
+    free: ColumnPool, columns: Columns, pair: bool | None, *, labelled: bool
+) -> None:
+    """The target is a text as well, so it is set aside first."""
+    if labelled and not columns.label:
+        tiers = ["label"], ["target"], names.TARGET, names.ANSWER, ["title", "标题"]
+        unnamed = [key for key in free.keys[-1:] if str(key).isdecimal()]
+        columns.label = free.best("label", *tiers) or free.take("label", unnamed)
+        if not columns.label:
+            raise free.missing("label", "the text to generate")
+    texts = ["text"], names.SOURCE, names.FIRST, names.CONTEXT, names.QUESTION
+    columns.text = columns.text or free.best("text", *texts)
+    if columns.text and not columns.pair and pair is not False:
+        columns.pair = free.best("pair", ["pair"], names.SECOND, names.QUESTION, names.ANSWER)
 
 
 def _name_text(

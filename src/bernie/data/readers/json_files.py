@@ -20,14 +20,14 @@ def looks_like_json(head: list[str]) -> bool:
 
 def read_json(lines: Iterator[Line], name: str, *, by_line: bool) -> Iterator[Row]:
     """Rows of a JSON file. Only the name .jsonl (`by_line`) proves that a line is a record."""
-    head, values = peek(_values(lines, name, by_line), 2)
+    head, values = peek(json_values(lines, name, by_line), 2)
     items = _items(head[0][1], by_line) if len(head) == 1 else None
     if items is None:
         return _flatten(values, name)
     return _flatten(((f"{name}, record {n}", item) for n, item in enumerate(items, 1)), name)
 
 
-def _values(lines: Iterator[Line], name: str, by_line: bool) -> Iterator[tuple[str, Any]]:
+def json_values(lines: Iterator[Line], name: str, by_line: bool) -> Iterator[tuple[str, Any]]:
     for number, line in lines:
         if not line or line.isspace():
             continue

@@ -37,8 +37,10 @@ LABEL = _names(
     " quality goldlabel isduplicate relevance tag tags"
     " 标签 类别 分类 类型 情感 情绪 意图 主题 标注 相关性"
 )
+SOURCE = _names("source src prompt article 原文 输入")
+TARGET = _names("target tgt output summary completion response reply 目标 输出 摘要 回复")
 GROUP = _names("group groupid qid questionid queryid 问题id 问题编号 分组")
 ID = _names("id idx index uid guid uuid pairid 编号 序号")
 
 INPUT = TEXT | FIRST | SECOND | QUESTION | CONTEXT | TOKENS
-KNOWN = INPUT | CANDIDATE | ANSWER | SPANS | VALUE | LABEL | GROUP | ID
+KNOWN = INPUT | CANDIDATE | ANSWER | SPANS | VALUE | LABEL | SOURCE | TARGET | GROUP | ID

@@ -1,17 +1,12 @@
 """Tokens and their tags, as a text and its spans."""
 
-import re
 from typing import Any
 
 from bernie.data.readers.cells import as_text, structured
 from bernie.data.records import Span
+from bernie.data.spacing import CJK
 from bernie.data.tag_schemes import TAG, entities
 from bernie.errors import BernieError
-
-# Han, kana, and their punctuation and full-width forms: scripts that are written unspaced.
-_CJK = re.compile(
-    "[\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef\U00020000-\U0003ffff]"
-)
 
 
 def check_tag(tag: str, where: str) -> None:
@@ -47,13 +42,13 @@ def join_tokens(tokens: list[str], where: str) -> tuple[str, list[tuple[int, int
     if "" in tokens:
         raise BernieError(f"{where}: token {tokens.index('') + 1} is empty. Remove it.")
     solid = "".join(tokens)
-    by_character = len(solid) == len(tokens) and _CJK.search(solid)
+    by_character = len(solid) == len(tokens) and CJK.search(solid)
     parts: list[str] = []
     words, end = [], 0
     for token in tokens:
         if parts and not by_character:
             seam = parts[-1][-1] + token[0]
-            if " " not in seam and not _CJK.search(seam):
+            if " " not in seam and not CJK.search(seam):
                 parts.append(" ")
                 end += 1
         parts.append(token)

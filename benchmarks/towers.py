@@ -1,0 +1,211 @@
+"""The two-tower ERNIE 3.0: what it learns from real data, and how fast it decodes and fine-tunes.
+
+python benchmarks/towers.py [language] [relations] [questions] [frozen] [decoding] [--steps N]
+
+`questions` and `frozen` start from the model that `language` leaves in --out.
+"""
+
+import argparse
+import json
+import math
+import time
+from collections import Counter
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import torch
+
+import bernie
+from bernie.backends.torch import TorchBackend
+from bernie.checkpoint.config import ModelSpec, TowersConfig
+from bernie.checkpoint.load import Checkpoint, load_checkpoint, load_description
+from bernie.checkpoint.presets import preset
+from bernie.data.batch import LM, Head, Sequence
+from bernie.data.corpus import read_documents
+from bernie.data.readers import read_labelled
+from bernie.options import DecodeOptions, ReadOptions, RunOptions
+from bernie.tasks.decoding import Search
+from bernie.tasks.generate import rouge_l
+from bernie.tasks.language_model import perplexity
+
+
+def pretrain(flags, name, corpus, **options):
+    start = {"model": flags.model} if flags.model else {"size": flags.size}
+    options |= {"out": flags.out / name, "steps": flags.steps, "overwrite": True}
+    return bernie.pretrain(corpus, recipe="ernie-3.0", **start, **options)
+
+
+def bigram_perplexity(tokenizer, train, test):
+    """Interpolated Kneser-Ney."""
+
+    def pairs(documents):
+        texts = (
+            tokenizer.join([tokens.ids]).ids.tolist() for tokens in tokenizer.encode(documents)
+        )
+        return Counter(pair for ids in texts for pair in pairwise(ids))
+
+    counts, seen = pairs(train), Counter()
+    after, before = Counter(a for a, _ in counts), Counter(b for _, b in counts)
+    for (a, _), count in counts.items():
+        seen[a] += count
+    total, held = 0.0, pairs(test)
+    for (a, b), count in held.items():
+        lower = (before[b] + 1) / (len(counts) + len(tokenizer))
+        mixed = (
+            (max(counts[a, b] - 0.75, 0) + 0.75 * after[a] * lower) / seen[a] if seen[a] else lower
+        )
+        total -= count * math.log(mixed)
+    return math.exp(total / held.total())
+
+
+def language(flags):
+    documents = list(read_documents([flags.data / "cctv-news"], ReadOptions()))
+    test, train = documents[::160], [d for i, d in enumerate(documents) if i % 160]
+    model = pretrain(flags, "language", [{"text": text} for text in train])
+    checkpoint = load_checkpoint(flags.out / "language")
+    towers = checkpoint.spec.towers.model_copy(update={"memory": 0})
+    checkpoint.spec = checkpoint.spec.model_copy(update={"towers": towers})
+    forgetful = TorchBackend.for_prediction(checkpoint, RunOptions())
+    for name, backend in {"with memory": model.backend, "without": forgetful}.items():
+        print(name, perplexity(test, backend, model.tokenizer))
+    print("bigram", bigram_perplexity(model.tokenizer, train, test))
+    for prompt in ("今年以来，我国", "当地时间"):
+        print(f"{prompt}|{model.generate(prompt, max_new_tokens=40, top_p=0.8)}")
+
+
+def relations(flags):
+    lines = (flags.data / "cmeie/CMeIE_dev.json").read_text("utf-8").splitlines()
+    test = [json.loads(line) for line in lines[::10]]
+    path = flags.out / "cmeie.jsonl"
+    path.write_text("\n".join(line for i, line in enumerate(lines) if i % 10), "utf-8")
+    model = pretrain(flags, "relations", path, triples=path)
+    facts = [
+        (s["subject"], s["object"]["@value"], r["text"], s["predicate"])
+        for r in test
+        for s in r["spo_list"]
+    ]
+    print(len(facts), "triples; majority", max(Counter(f[3] for f in facts).values()) / len(facts))
+    for name, shown in {"with the sentence": 3, "without": 2}.items():
+        right = [model.rank_relations(*fact[:shown])[0]["relation"] == fact[3] for fact in facts]
+        print(name, np.mean(right))
+
+
+def questions(flags):
+    path = flags.data / "ernie-kit/question-generation/dev.tsv"
+    rows = [
+        {"text": r.text, "pair": r.pair, "target": r.label}
+        for r in read_labelled(path, ReadOptions(), "generate").records
+    ]
+    held = set(list(dict.fromkeys(row["text"] for row in rows))[::10])
+    test, train = ([row for row in rows if (row["text"] in held) == side] for side in (True, False))
+    options = {"out": flags.out / "questions", "overwrite": True, "epochs": flags.epochs}
+    model = bernie.finetune(train, task="generate", model=flags.out / "language", **options)
+    print(model.evaluate(test))
+    print("copy the source", np.mean([rouge_l(row["text"], row["target"]) for row in test]))
+    print(
+        "copy its first 12 characters",
+        np.mean([rouge_l(row["text"][:12], row["target"]) for row in test]),
+    )
+    for row, result in zip(test[:3], model.predict(test[:3]), strict=True):
+        print(f"gold {row['target']} | written {result['output']}")
+
+
+def frozen(flags):
+    folder = flags.data / "thucnews-titles"
+    options = {"model": flags.out / "language", "out": flags.out / "frozen", "overwrite": True}
+    for freeze in (False, True):
+        began = time.perf_counter()
+        model = bernie.finetune(
+            folder / "dev.txt", freeze_trunk=freeze, epochs=flags.epochs, **options
+        )
+        print(
+            f"frozen {freeze}: {time.perf_counter() - began:.0f} s",
+            model.evaluate(folder / "test.txt"),
+        )
+
+
+def decoding(flags):
+    """Random weights and greedy decoding. GPT-2 has as many layers as trunk and tower together."""
+    import transformers
+
+    tokenizer = load_description("bert-base-chinese")[1]
+    prompt = Sequence(np.arange(1000, 1032), np.zeros(32, dtype=int))
+    for size, tower, count in [("small", 1, 256), ("base", 4, 96)]:
+        whole = preset(size, len(tokenizer))
+        shape = whole.model_dump(include={"width", "attention_heads", "ffn_width"})
+        kind = {
+            "layers": whole.layers - tower,
+            "pre_norm": True,
+            "absolute": False,
+            "relative": True,
+        }
+        spec = ModelSpec(
+            encoder=whole.model_copy(update=kind),
+            towers=TowersConfig(layers=tower, **shape),
+            heads={LM: Head("next")},
+        )
+        backend = TorchBackend.for_prediction(
+            Checkpoint(spec, tokenizer, {}, size, ("",)), RunOptions()
+        )
+        config = transformers.GPT2Config(
+            vocab_size=len(tokenizer),
+            n_embd=whole.width,
+            n_layer=whole.layers,
+            n_head=whole.attention_heads,
+            bos_token_id=0,
+            eos_token_id=None,
+        )
+        peer = (
+            transformers.GPT2LMHeadModel(config)
+            .eval()
+            .to(backend.hardware.device, backend.hardware.dtype)
+        )
+
+        def ours(rows, count, backend=backend):
+            search = Search(backend, tokenizer, DecodeOptions(), count)
+            search.banned[tokenizer.sep] = -np.inf
+            search.complete([prompt] * rows)
+
+        def theirs(rows, count, peer=peer):
+            ids = torch.tensor(prompt.ids, device=peer.device).expand(rows, -1)
+            peer.generate(
+                ids,
+                attention_mask=torch.ones_like(ids),
+                max_new_tokens=count,
+                do_sample=False,
+                pad_token_id=0,
+            ).tolist()
+
+        for rows in (1, 8):
+            a, b = (speed(side, rows, count) for side in (ours, theirs))
+            print(f"{size}, batch {rows}: {a:,.0f} tokens/s, GPT-2 {b:,.0f}, ratio {a / b:.2f}")
+        if size == "small":
+            print("tokens/s by length:", {n: round(speed(ours, 1, n)) for n in (512, 2048)})
+
+
+def speed(side, rows, count):
+    side(rows, 4)
+    began = time.perf_counter()
+    side(rows, count)
+    return rows * count / (time.perf_counter() - began)
+
+
+def main():
+    parts = {part.__name__: part for part in (language, relations, questions, frozen, decoding)}
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("parts", nargs="*", default=list(parts))
+    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    parser.add_argument("--out", type=Path, default=Path("runs/towers"))
+    parser.add_argument("--size", default="tiny")
+    parser.add_argument("--model", help="an encoder to warm-start from, in place of --size")
+    parser.add_argument("--steps", type=int, default=3000, help="of pre-training")
+    parser.add_argument("--epochs", type=float, help="of fine-tuning")
+    flags = parser.parse_args()
+    flags.out.mkdir(parents=True, exist_ok=True)
+    for name in flags.parts:
+        parts[name](flags)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,36 @@
+"""From tokens back to text, spaced as Chinese and English are written."""
+
+import re
+
+# Han, kana, and their punctuation and full-width forms: scripts that are written unspaced.
+CJK = re.compile(
+    "[\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef\U00020000-\U0003ffff]"
+)
+_CLOSERS, _OPENERS, _JOINERS = ".,;:!?%)]}”…", "([{$£€#“‘", "'’-/_@"
+
+
+class Speller:
+    """Gives each token's text as it comes, so that output can be streamed."""
+
+    def __init__(self, before: str = "") -> None:
+        self.tail = before[-2:]
+        self.quoting = before.count('"') % 2 == 1
+
+    def __call__(self, token: str) -> str:
+        piece = token[2:] if token.startswith("##") else " " * self._spaced(token) + token
+        self.quoting ^= token == '"'
+        self.tail = (self.tail + piece)[-2:]
+        return piece
+
+    def _spaced(self, token: str) -> bool:
+        last, first = self.tail[-1:], token[0]
+        if not last.strip() or CJK.search(last + first):
+            return False
+        if self.quoting and '"' in (last, first):
+            return False
+        if first.isdecimal() and re.fullmatch(r"\d[.,:]", self.tail):
+            return False
+        # Half-width punctuation inside Chinese text takes no space either.
+        if CJK.match(self.tail) and not last.isalnum():
+            return False
+        return first not in _CLOSERS + _JOINERS and last not in _OPENERS + _JOINERS

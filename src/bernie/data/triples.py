@@ -1,0 +1,167 @@
+"""Knowledge triples: reading them, and finding the sentences that mention both of their ends."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from ahocorasick_rs import AhoCorasick
+
+from bernie.data.batch import Ints
+from bernie.data.corpus import Corpus
+from bernie.data.readers.json_files import json_values, looks_like_json
+from bernie.data.readers.names import fold
+from bernie.data.readers.table import Tally, clip, peek
+from bernie.data.text import StrPath, display_name, read_lines
+from bernie.data.tokenizer import Tokenizer
+from bernie.errors import BernieError, note
+
+Triple = tuple[str, str, str]
+_FIELDS = [
+    ("head", "relation", "tail"),
+    ("subject", "predicate", "object"),
+    ("name", "attrname", "attrvalue"),
+    ("头实体", "关系", "尾实体"),
+]
+_SENTENCES_AT_ONCE = 20_000
+_FIRST_LETTER = 0x10000  # token ids are matched as characters, from above the surrogates
+
+
+def read_triples(path: StrPath, encoding: str = "utf-8") -> list[Triple]:
+    """The distinct triples of a table of three columns, or of JSON that holds them at any depth."""
+    name, tally = display_name(path), Tally()
+    triples: dict[Triple, None] = {}
+    for where, value in _values(path, name, encoding):
+        found = list(_walk(value))
+        if not found:
+            tally.add("Records without a triple", where)
+        for triple in found:
+            if all(triple):
+                triples[triple] = None
+            else:
+                tally.add("Triples skipped for an empty part", where)
+    triples = {t: None for t in triples if tuple(map(fold, t)) not in _FIELDS}  # a header
+    if not triples:
+        raise BernieError(
+            f"{name} holds no triples.\nGive a table of head, relation and tail, or JSON with "
+            "those fields or with subject, predicate and object."
+        )
+    note(f"{name}: {len(triples):,} triples.")
+    tally.report()
+    return list(triples)
+
+
+def _values(path: StrPath, name: str, encoding: str) -> Iterator[tuple[str, Any]]:
+    head, lines = peek(read_lines(path, encoding), 5)
+    if looks_like_json(clip(head)) or {".json", ".jsonl"} & set(Path(name).suffixes):
+        yield from json_values(lines, name, by_line=False)
+        return
+    for number, line in lines:
+        cells = line.split("\t")
+        if line.strip() and len(cells) != 3:
+            raise BernieError(
+                f"{name}, line {number}: {len(cells)} cells. A triple is head, relation and tail, "
+                "with a tab between them."
+            )
+        if line.strip():
+            yield f"{name}, line {number}", cells
+
+
+def _walk(value: Any) -> Iterator[Triple]:
+    if isinstance(value, dict):
+        named = {fold(key): item for key, item in value.items()}
+        for fields in _FIELDS:
+            if named.keys() >= set(fields):
+                head, relation, tail = (_text(named[field]) for field in fields)
+                yield head, relation, tail
+                return
+        value = [item for item in value.values() if not isinstance(item, str)]
+    if isinstance(value, list):
+        if len(value) == 3 and all(isinstance(item, str) for item in value):
+            yield value[0].strip(), value[1].strip(), value[2].strip()
+        else:
+            yield from (triple for item in value for triple in _walk(item))
+
+
+def _text(value: Any) -> str:
+    value = value.get("@value") if isinstance(value, dict) else value  # DuIE and CMeIE
+    return "" if value is None else str(value).strip()
+
+
+@dataclass
+class Facts:
+    """Triples, and the sentences of a corpus that mention both ends of one."""
+
+    relations: list[str]
+    relation_ids: list[Ints]  # each relation's tokens
+    entity_ids: list[Ints]  # each entity's tokens
+    triples: Ints  # [triples, 3]: an entity, a relation and an entity
+    mentions: Ints  # [mentions, 2]: a sentence and a triple
+
+
+def align(triples: list[Triple], corpus: Corpus, tokenizer: Tokenizer) -> Facts:
+    """Distant supervision, in one pass. Tokens are matched, so case counts as for the model."""
+    names = list(dict.fromkeys(name for head, _, tail in triples for name in (head, tail)))
+    spellings: dict[str, int] = {}
+    numbers: dict[str, int] = {}
+    entity_ids: list[Ints] = []
+    for name, tokens in zip(names, tokenizer.encode(names), strict=True):
+        if (tokens.ids != tokenizer.unk).any():
+            numbers[name] = spellings.setdefault(_letters(tokens.ids), len(spellings))
+            entity_ids += [tokens.ids] * (len(spellings) - len(entity_ids))
+    relations = {name: i for i, name in enumerate(sorted({r for _, r, _ in triples}))}
+    rows = sorted(
+        {
+            (numbers[h], relations[r], numbers[t])
+            for h, r, t in triples
+            if h in numbers and t in numbers
+        }
+    )
+    links: dict[int, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for number, (head, _, tail) in enumerate(rows):
+        links[head][tail].append(number)
+
+    mentions = []
+    for sentence, places in _entities_by_sentence(list(spellings), corpus, tokenizer):
+        for head in links.keys() & places.keys():  # a key view walks the smaller side
+            for tail in links[head].keys() & places.keys():
+                # Each end must stand somewhere outside the other.
+                (head_end, head_start), (tail_end, tail_start) = places[head], places[tail]
+                if head_end <= tail_start or tail_end <= head_start:
+                    mentions += [(sentence, number) for number in links[head][tail]]
+    return Facts(
+        list(relations),
+        [tokens.ids for tokens in tokenizer.encode(list(relations))],
+        entity_ids,
+        np.array(rows, dtype=np.int64).reshape(-1, 3),
+        np.array(sorted(mentions), dtype=np.int64).reshape(-1, 2),
+    )
+
+
+def _letters(ids: Ints) -> str:
+    return (ids + _FIRST_LETTER).astype("<u4").tobytes().decode("utf-32-le")
+
+
+def _entities_by_sentence(
+    spellings: list[str], corpus: Corpus, tokenizer: Tokenizer
+) -> Iterator[tuple[int, dict[int, tuple[int, int]]]]:
+    """For each entity in a sentence: where its first mention ends, and where its last starts."""
+    matcher = AhoCorasick(spellings)
+    for first in range(0, len(corpus.sentence_starts) - 1, _SENTENCES_AT_ONCE):
+        starts = corpus.sentence_starts[first : first + _SENTENCES_AT_ONCE + 1]
+        ids = corpus.ids[starts[0] : starts[-1]]
+        found = np.array(
+            matcher.find_matches_as_indexes(_letters(ids), overlapping=True), dtype=np.int64
+        ).reshape(-1, 3)
+        owners = np.searchsorted(starts - starts[0], found[:, 1], "right") - 1
+        whole_words = ~np.append(tokenizer.continues[ids], False)[found[:, 2]]
+        fits = whole_words & (found[:, 2] <= starts[owners + 1] - starts[0])
+        sentences: dict[int, dict[int, tuple[int, int]]] = defaultdict(dict)
+        for owner, (entity, start, end) in zip(
+            owners[fits].tolist(), found[fits].tolist(), strict=True
+        ):
+            places = sentences[first + owner]
+            places[entity] = places.get(entity, (end,))[0], start
+        yield from sentences.items()

@@ -1,0 +1,163 @@
+"""The generation side in prediction: the same blocks, fed a few tokens at a time, with a cache."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from bernie.data.batch import LM, Floats, Ints, Sequence
+from bernie.model.attention import attend, hiding
+from bernie.model.encoder import Block
+from bernie.model.hardware import Hardware
+from bernie.model.network import Network
+from bernie.model.recurrence import causal_blocks, remembered
+from bernie.model.relative import RelativePositions
+
+
+@dataclass
+class _Slots:
+    """Where the tokens that are being fed go, and what each may look at."""
+
+    rows: slice  # of the cache
+    row_numbers: Tensor  # [rows, 1]
+    places: Tensor  # [rows, tokens]
+    keys: int  # places in use, in the fullest row
+    distances: Tensor  # [rows, 1, tokens, keys]
+    future: Tensor | None  # like `distances`: minus infinity where a key is not yet written
+
+
+class _LayerCache:
+    """Each row holds its memory and then its chunk so far. It is a block's attention layout."""
+
+    slots: _Slots
+
+    def __init__(self, block: Block, rows: int, size: int, hardware: Hardware) -> None:
+        assert block.relative is not None
+        width, self.heads = block.config.width, block.config.attention_heads
+        shape = (rows, self.heads, size, width // self.heads)
+        self.block = block
+        self.keys, self.values = torch.zeros(
+            2, *shape, dtype=hardware.dtype, device=hardware.device
+        )
+        self.states = torch.zeros(rows, size, width, device=hardware.device)  # the memory to be
+        self.table = block.relative.table(0, size - 1).contiguous()
+
+    def attend(
+        self,
+        query: Tensor,
+        key: Tensor,
+        value: Tensor,
+        rate: float,
+        relative: RelativePositions | None,
+    ) -> Tensor:
+        assert relative is not None
+        slots = self.slots
+        shape = (*slots.places.shape, self.heads, -1)
+        self.keys[slots.row_numbers, :, slots.places] = key.view(shape)
+        self.values[slots.row_numbers, :, slots.places] = value.view(shape)
+        table = self.table[..., : slots.keys]
+        q, bias = relative(query.view(shape).transpose(1, 2), table, slots.distances)
+        if slots.future is not None:
+            bias += slots.future
+        k, v = self.keys[slots.rows, :, : slots.keys], self.values[slots.rows, :, : slots.keys]
+        return attend(q, k, v, bias, rate).transpose(1, 2).reshape(query.shape)
+
+    def turn_over(self, row: int, used: int, memory: int) -> None:
+        """At a chunk's end, the last states become the memory."""
+        if memory:
+            states = self.states[row, :memory] = self.states[row, used - memory : used].clone()
+            for cache, projected in zip(
+                (self.keys, self.values), self.block.keys_values(states), strict=True
+            ):
+                cache[row, :, :memory] = projected.view(memory, self.heads, -1).transpose(0, 1)
+
+
+class CachedDecoder:
+    """Time and memory for a token are the same however long the text has grown."""
+
+    def __init__(self, network: Network, hardware: Hardware, rows: int) -> None:
+        self.network, self.hardware, self.config = network, hardware, network.towers_config
+        size = self.config.memory + self.config.chunk
+        self.path = list(causal_blocks(network))
+        with torch.inference_mode(), hardware.autocast():
+            self.caches = [_LayerCache(block, rows, size, hardware) for block, _ in self.path]
+        # By row: states in memory, tokens in the chunk, and the last token's type.
+        self.held, self.position, self.type_ids = np.zeros((3, rows), dtype=np.int64)
+
+    @torch.inference_mode()
+    def read(self, row: int, sequence: Sequence) -> Floats:
+        with self.hardware.autocast():
+            *_, states = self._chunks(row, sequence)
+            return self._logits(states[-1:])[0].float().cpu().numpy()
+
+    @torch.inference_mode()
+    def surprise(self, row: int, sequence: Sequence, targets: Ints) -> float:
+        total, labels = 0.0, self.network.tensor(targets.astype(np.int64))
+        with self.hardware.autocast():
+            for states in self._chunks(row, sequence):
+                own, labels = labels[: len(states)], labels[len(states) :]
+                logits = self._logits(states).float()
+                total += torch.nn.functional.cross_entropy(logits, own, reduction="sum").item()
+        return total
+
+    @torch.inference_mode()
+    def step(self, tokens: Ints) -> Floats:
+        with self.hardware.autocast():
+            states = self._feed(slice(0, len(tokens)), tokens[:, None], self.type_ids[:, None])
+            return self._logits(states).float().cpu().numpy()
+
+    @torch.inference_mode()
+    def select(self, rows: Ints) -> None:
+        index = self.network.tensor(rows)
+        for cache in self.caches:
+            cache.keys, cache.values = cache.keys[index], cache.values[index]
+            cache.states = cache.states[index]
+        self.held, self.position = self.held[rows], self.position[rows]
+        self.type_ids = self.type_ids[rows]
+
+    def _chunks(self, row: int, sequence: Sequence) -> Iterator[Tensor]:
+        self.held[row] = self.position[row] = 0
+        self.type_ids[row] = sequence.type_ids[-1]
+        for start in range(0, len(sequence), self.config.chunk):
+            own = slice(start, start + self.config.chunk)
+            yield self._feed(
+                slice(row, row + 1), sequence.ids[None, own], sequence.type_ids[None, own]
+            )
+
+    def _logits(self, states: Tensor) -> Tensor:
+        return self.network.heads[LM](states, self.network.embeddings.word.weight)
+
+    def _feed(self, rows: slice, ids: Ints, type_ids: Ints) -> Tensor:
+        """[rows, tokens] that fit in each row's chunk. Returns their final states, packed."""
+        network, config = self.network, self.config
+        for row in rows.start + np.flatnonzero(self.position[rows] == config.chunk):
+            used = int(self.held[row]) + config.chunk
+            self.held[row], self.position[row] = min(used, config.memory), 0
+            for cache in self.caches:
+                cache.turn_over(row, used, int(self.held[row]))
+        positions = self.position[rows, None] + np.arange(ids.shape[1])
+        places = self.held[rows, None] + positions
+        self.position[rows] += ids.shape[1]
+        keys = int(places.max()) + 1
+        distances = (places[:, :, None] - np.arange(keys))[:, None]
+        slots = _Slots(
+            rows,
+            network.tensor(np.arange(rows.start, rows.stop)[:, None]),
+            network.tensor(places),
+            keys,
+            network.tensor(np.maximum(distances, 0)),
+            hiding(distances < 0, self.hardware.device),
+        )
+        inputs = np.array([ids, positions, type_ids, np.zeros_like(ids)], dtype=np.int64)
+        x = network.embeddings(*network.tensor(inputs.reshape(4, -1)), None)
+        for (block, tower), cache in zip(self.path, self.caches, strict=True):
+            if tower:
+                x = tower.enter(x)
+            cache.slots = slots
+            output = block(x, cache)
+            states = remembered(config, x, output).view(*places.shape, -1)
+            cache.states[slots.row_numbers, slots.places] = states
+            x = output
+        return network.tower("generation").leave(x)

@@ -63,6 +63,10 @@ class Predictor:
     def __repr__(self) -> str:
         return f"<bernie model {self.name!r}, task {self.spec.task and self.spec.task.name}>"
 
+    def __fspath__(self) -> str:
+        """So that a model can be given wherever its name can."""
+        return self.name
+
     @cached_property
     def task(self) -> Task:
         if self.spec.task is None:

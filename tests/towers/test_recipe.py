@@ -68,12 +68,12 @@ def test_it_continues_a_text_and_has_low_perplexity(trained, work, capsys):
 
 def test_it_ranks_relations(work, tmp_path, capsys):
     (tmp_path / "recipe.toml").write_text(
-        "[towers]\n[objectives.knowledge-text]\nrelation_share = 0.9"
+        "[towers]\n[objectives.knowledge-text]\nrelation_share = 1"
     )
     options = {
         "recipe": tmp_path / "recipe.toml",
         "steps": 100,
-        "lr": 2e-3,
+        "lr": 5e-3,
         "out": tmp_path / "out",
     }
     trained = bernie.pretrain(

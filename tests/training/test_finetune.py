@@ -152,10 +152,18 @@ def test_the_best_checkpoint_is_kept(train, tmp_path):
     assert model.evaluate(dev)["accuracy"] == max(curve) > curve[-1]
 
 
-def test_a_head_for_the_same_labels_is_kept(train, tmp_path):
-    train(reviews(200))
-    again = train(reviews(20), model=tmp_path / "out", overwrite=True, steps=1, lr=1e-9)
+def test_a_head_for_the_same_labels_is_kept(train):
+    again = train(reviews(20), model=train(reviews(200)), overwrite=True, steps=1, lr=1e-9)
     assert again.evaluate(reviews(40, 1))["accuracy"] == 1
+
+
+def test_a_foreign_model_is_scored_on_numbered_classes(train, tmp_path):
+    model = train(reviews(200))
+    numbered = [row | {"label": str(int(row["label"] == "pos"))} for row in reviews(20, 1)]
+    with pytest.raises(BernieError, match="never occurs"):
+        model.evaluate(numbered)
+    (tmp_path / "out" / "bernie.json").unlink()
+    assert bernie.load(tmp_path / "out").evaluate(numbered)["accuracy"] == 1
 
 
 def test_a_vocabulary_without_capitals_gets_lower_cased_for_training(train, tmp_path, capsys):

@@ -91,11 +91,28 @@ def test_a_finished_run_is_replaced_only_when_asked_and_only_on_success(run, tmp
     with pytest.raises(BernieError, match="--overwrite"):
         run(seed=1)
     assert run(resume=True, at={1: crash}) == first
+    with pytest.raises(BernieError, match="steps was 12 and is now 20"):
+        run(resume=True, steps=20)
     with pytest.raises(SystemError):
         run(seed=1, overwrite=True, at={4: crash})
     assert contents(tmp_path / "out")["model.safetensors"] == first["model.safetensors"]
     assert run(seed=1, overwrite=True) == run("other", seed=1)
     assert (tmp_path / "out" / "notes.txt").read_text() == "mine"
+
+
+@pytest.mark.parametrize("option", ["overwrite", "resume"])
+def test_a_folder_without_a_model_keeps_its_own_files(run, tmp_path, option):
+    (tmp_path / "out" / "resume").mkdir(parents=True)
+    (tmp_path / "out" / "config.json").write_text("mine")
+    with pytest.raises(BernieError, match="another --out"):
+        run(**{option: True})
+    assert (tmp_path / "out" / "config.json").read_text() == "mine"
+
+
+def test_a_model_that_diverged_on_its_last_step_is_not_saved(run, tmp_path):
+    with pytest.raises(BernieError, match="not finite"):
+        run(steps=1, lr=1e30)
+    assert not (tmp_path / "out" / "model.safetensors").exists()
 
 
 def test_two_runs_cannot_share_a_folder(run, tmp_path):

@@ -9,6 +9,7 @@ from torch import Tensor
 
 from bernie.checkpoint.load import Checkpoint
 from bernie.data.batch import Batch, Floats, Ints, Sequence, pack, split_by_tokens
+from bernie.errors import BernieError
 from bernie.model.build import build
 from bernie.model.decoder import CachedDecoder
 from bernie.model.hardware import Hardware
@@ -63,6 +64,11 @@ class TorchBackend:
         for indices, batch in micro_batches(sequences, self.network, self.hardware):
             with torch.inference_mode(), self.hardware.autocast():
                 outputs = self.network(batch)
+            if not all(rows.sum(dtype=torch.float32).isfinite() for rows in outputs.values()):
+                raise BernieError(
+                    "The model's outputs are not finite.\n"
+                    "Try --precision fp32 or, in training, a lower --lr."
+                )
             yield indices, batch, outputs
 
 

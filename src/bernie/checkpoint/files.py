@@ -39,7 +39,7 @@ class ModelFiles:
         if self.name and self.folder.is_dir():
             return
         self.repo = ALIASES.get(self.name, self.name)
-        looks_local = not isinstance(model, str) or self.folder.parent.is_dir()
+        looks_local = isinstance(model, Path) or self.folder.parent.is_dir()
         if not re.fullmatch(r"\w[\w.-]*/[\w.-]+", self.repo) or (
             # Do not send the name of a mistyped local folder to the Hub.
             looks_local and self.name not in ALIASES

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from bernie.data.batch import Floats, Head
 from bernie.data.records import LabelledSet, Record
-from bernie.errors import BernieError
+from bernie.errors import BernieError, note
 from bernie.tasks.base import Result, TaskSpec
 from bernie.tasks.metrics import Tally
 from bernie.tasks.review import Mistake, Review
@@ -39,6 +39,16 @@ class Classify(WholeText):
     @classmethod
     def head(cls, spec: TaskSpec) -> Head:
         return pooled_head(spec, len(spec.labels), "softmax")
+
+    def check(self, data: LabelledSet) -> None:
+        """A model from elsewhere names its classes, where its data sets often number them."""
+        names = {str(number): label for number, label in enumerate(self.spec.labels)}
+        foreign = self.spec.pair is None and names.keys().isdisjoint(self.spec.labels)
+        if foreign and all(record.label in names for record in data.records):
+            note(f"Labels are read as the model's class numbers: 0 is {names['0']}, and so on.")
+            for record in data.records:
+                record.label = names[str(record.label)]
+        super().check(data)
 
     def target(self, record: Record) -> NDArray:
         return np.array([self.numbers[str(record.label)]])

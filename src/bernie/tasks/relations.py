@@ -19,7 +19,7 @@ def relation_scores(
     triple = np.concatenate([head, [tokenizer.mask], tail])
     parts = even_parts(triple, text, window)
     if len(parts[0][0]) < len(triple):
-        raise BernieError(f"The head and the tail take more than half of the window of {window}.")
+        raise BernieError(f"The head and the tail take too much of the window of {window}.")
     sequences = [tokenizer.join(pair) for pair in parts]
     for sequence in sequences:
         sequence.task_id = task_id

@@ -18,11 +18,11 @@ def even_parts(first: Ints, second: Ints | None, window: int) -> list[list[Ints]
     lengths = [len(text) for text in texts]
     if sum(lengths) <= room:
         return [texts]
-    if second is not None and min(lengths) <= room // 2:
+    if second is not None and min(lengths) <= room * 3 // 4:
         count = -(-max(lengths) // (room - min(lengths)))
         columns = [
-            [text] * count if len(text) == min(lengths) else np.array_split(text, count)
-            for text in texts
+            [text] * count if i == np.argmin(lengths) else np.array_split(text, count)
+            for i, text in enumerate(texts)
         ]
     else:
         count = -(-sum(lengths) // room)

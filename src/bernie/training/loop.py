@@ -48,9 +48,6 @@ def train(
     checkpoint: Checkpoint, job: Job, folder: RunFolder, options: TrainOptions, run: RunOptions
 ) -> None:
     """Train, validate and save the model and its report in the folder."""
-    if options.resume and folder.finished:
-        note(f"The run in {folder.path} has already finished.")
-        return
     hardware = Hardware.choose(run)
     identity = job.identity | {
         "model": _fingerprint(checkpoint),
@@ -59,6 +56,10 @@ def train(
         "seed": options.seed,
         "precision": hardware.precision,
     }
+    if options.resume and folder.finished:
+        folder.require_same(identity)
+        note(f"The run in {folder.path} has already finished.")
+        return
     with torch.random.fork_rng([hardware.device] if hardware.device.type == "cuda" else []):
         _seed(options.seed)
         learner = Learner(build(checkpoint), hardware, job.freeze_trunk)
@@ -86,7 +87,7 @@ def train(
     write_report(
         folder.path, folder.read_metrics(), identity | {"model": checkpoint.name}, findings
     )
-    folder.drop_states()
+    folder.finish()
     note(f"Saved the model and report.html in {folder.path}.")
 
 

@@ -10,7 +10,7 @@ from typing import Any, Self
 import filelock
 import torch
 
-from bernie.checkpoint.files import SPEC_FILE
+from bernie.checkpoint.files import SPEC_FILE, WEIGHT_FILES
 from bernie.checkpoint.save import flush_to_disk
 from bernie.errors import BernieError, note
 from bernie.options import TrainOptions
@@ -18,6 +18,15 @@ from bernie.options import TrainOptions
 STATE_VERSION = 1
 KEPT_STATES = 2
 _LOCK = ".lock"
+_WRITTEN = (
+    "config.json",
+    "vocab.txt",
+    "tokenizer.json",
+    "tokenizer_config.json",
+    "metrics.jsonl",
+    "report.html",
+    "run.json",
+)
 
 
 class RunFolder:
@@ -28,6 +37,7 @@ class RunFolder:
         self.options = options
         self.states = self.path / "resume"
         self.settings = self.states / "settings.json"
+        self.record = self.path / "run.json"  # the settings, once the run has finished
         self.metrics = self.path / "metrics.jsonl"
         self._lock = filelock.FileLock(self.path / _LOCK)
         self._check_free()
@@ -52,19 +62,33 @@ class RunFolder:
             tempfile.TemporaryFile(dir=existing).close()
         except OSError as error:
             raise BernieError(f"Cannot write to {self.path}: {error.strerror}.") from None
-        ours = self.states.exists() or self.finished
-        if self.options.overwrite or (self.options.resume and ours):
+        ours = self.settings.exists() or self.finished
+        if self.options.resume and (ours or self._is_empty()):
+            return
+        if self.options.overwrite:
+            holds_model = ours or any((self.path / name).exists() for name in WEIGHT_FILES)
+            clashes = [name for name in _WRITTEN if (self.path / name).exists()]
+            if clashes and not holds_model:
+                raise BernieError(
+                    f"{self.path} holds no model to replace, but a run would overwrite its "
+                    f"{clashes[0]}.\nGive another --out."
+                )
             return
         if self.settings.exists():
             raise BernieError(
                 f"{self.path} holds an unfinished run.\n"
                 "Give --resume to go on with it, --overwrite to replace it, or another --out."
             )
-        if self.path.exists() and any(entry.name != _LOCK for entry in self.path.iterdir()):
+        if not self._is_empty():
             raise BernieError(
                 f"{self.path} is not empty. Give another --out, or --overwrite to replace the "
                 "model in it."
             )
+
+    def _is_empty(self) -> bool:
+        """Or as good as: a run that was killed as it began leaves these."""
+        traces = {self.path / _LOCK, self.states, self.settings.with_suffix(".tmp")}
+        return all(entry in traces for entry in self.path.rglob("*"))
 
     def begin(self, identity: dict[str, Any]) -> dict[str, Any] | None:
         """Take the folder. Returns the state to go on from, if there is one."""
@@ -76,25 +100,27 @@ class RunFolder:
                 f"Another run is writing to {self.path}. Give another --out."
             ) from None
         self._check_free()
-        settings = json.loads(json.dumps({"format_version": STATE_VERSION} | identity))
         state = None
         if self.options.resume and self.settings.exists():
-            self._require_same(settings)
+            self.require_same(identity)
             state = self._newest_state()
         else:
-            self.drop_states()
+            self._drop_states()
             self.states.mkdir(exist_ok=True)
             draft = self.settings.with_suffix(".tmp")
-            draft.write_text(json.dumps(settings, indent=2))
+            draft.write_text(json.dumps({"format_version": STATE_VERSION} | identity, indent=2))
             draft.replace(self.settings)
         # Lines written after that state are about to be written again.
         with self.metrics.open("ab") as file:
             file.truncate(min(file.tell(), state["metrics_bytes"]) if state else 0)
         return state
 
-    def _require_same(self, settings: dict[str, Any]) -> None:
-        saved = json.loads(self.settings.read_bytes())
-        if saved["format_version"] > STATE_VERSION:
+    def require_same(self, identity: dict[str, Any]) -> None:
+        source = self.record if self.finished else self.settings
+        if not source.exists():
+            raise BernieError(f"{self.path} holds a model, but no run to resume.")
+        saved, settings = json.loads(source.read_bytes()), json.loads(json.dumps(identity))
+        if saved.pop("format_version") > STATE_VERSION:
             raise BernieError(f"A newer Bernie began the run in {self.path}. Upgrade to resume it.")
         if changed := [name for name in saved | settings if saved.get(name) != settings.get(name)]:
             differences = "; ".join(
@@ -134,7 +160,11 @@ class RunFolder:
         for old in [saved for saved in self._saved_states() if saved <= path][:-KEPT_STATES]:
             old.unlink()
 
-    def drop_states(self) -> None:
+    def finish(self) -> None:
+        self.settings.replace(self.record)
+        self._drop_states()
+
+    def _drop_states(self) -> None:
         """Only what a run wrote: the user may have a folder of that name."""
         for path in [self.settings, *self._saved_states(), self.states / "step.tmp"]:
             path.unlink(missing_ok=True)

@@ -10,7 +10,6 @@ import json
 import random
 import tempfile
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 
 import bernie
@@ -20,6 +19,7 @@ from bernie.data.readers import read_labelled
 from bernie.data.sentences import split_sentences
 from bernie.options import ReadOptions
 from bernie.predictor import predict_records
+from bernie.shipping.distil import shallower
 
 CHINESE, ENGLISH = "bert-base-chinese", "bert-base-uncased"
 SHALLOW = "the first two layers of bert-base-chinese"
@@ -42,16 +42,6 @@ RUNS = {
         "dev-v1.1.json.zip",
     ),
 }
-
-
-def shallow(folder):
-    checkpoint = load_checkpoint(CHINESE)
-    encoder = checkpoint.spec.encoder.model_copy(update={"layers": 2})
-    upper = tuple(f"blocks.{n}." for n in range(2, 12))
-    weights = {name: w for name, w in checkpoint.weights.items() if not name.startswith(upper)}
-    spec = checkpoint.spec.model_copy(update={"encoder": encoder})
-    save_checkpoint(replace(checkpoint, spec=spec, weights=weights), folder)
-    return folder
 
 
 def wikiqa_rows(path):
@@ -95,7 +85,7 @@ def run(name, options, scratch):
     if name == "wikiqa":
         train, dev, test, task = *map(wikiqa_rows, (train, dev, test)), "rank"
     if model == SHALLOW:
-        model = shallow(scratch / "base")
+        save_checkpoint(shallower(load_checkpoint(CHINESE), 2), model := scratch / "base")
     if train:
         out = options.out / name if options.out else scratch / "out"
         model = bernie.finetune(

@@ -15,7 +15,7 @@ from pathlib import Path
 import torch
 
 import bernie
-from bernie.checkpoint.load import load_description
+from bernie.checkpoint.describe import load_description
 from bernie.checkpoint.save import save_checkpoint
 from bernie.data.batch import TASK
 from bernie.data.readers import read_labelled

@@ -19,7 +19,8 @@ import torch
 import bernie
 from bernie.backends.torch import TorchBackend
 from bernie.checkpoint.config import ModelSpec, TowersConfig
-from bernie.checkpoint.load import Checkpoint, load_checkpoint, load_description
+from bernie.checkpoint.describe import load_description
+from bernie.checkpoint.load import Checkpoint, load_checkpoint
 from bernie.checkpoint.presets import preset
 from bernie.data.batch import LM, Head, Sequence
 from bernie.data.corpus import read_documents

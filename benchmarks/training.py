@@ -19,8 +19,8 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from bernie.checkpoint.describe import load_description
 from bernie.checkpoint.foreign import transformers_config
-from bernie.checkpoint.load import load_description
 from bernie.data.batch import MLM, TASK, Head, Target
 from bernie.data.readers import read_labelled
 from bernie.model.build import build

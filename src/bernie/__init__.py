@@ -7,16 +7,29 @@ from bernie.errors import BernieError
 
 if TYPE_CHECKING:
     from bernie.predictor import Predictor, load
+    from bernie.shipping.export import export
+    from bernie.shipping.search import compress
     from bernie.training.finetune import finetune
     from bernie.training.inspect import inspect
     from bernie.training.pretrain import pretrain
 
-__all__ = ["BernieError", "Predictor", "finetune", "inspect", "load", "pretrain"]
+__all__ = [
+    "BernieError",
+    "Predictor",
+    "compress",
+    "export",
+    "finetune",
+    "inspect",
+    "load",
+    "pretrain",
+]
 
 # Imported on first use, since torch alone takes seconds.
 _MODULES = {
     "Predictor": "bernie.predictor",
     "load": "bernie.predictor",
+    "compress": "bernie.shipping.search",
+    "export": "bernie.shipping.export",
     "finetune": "bernie.training.finetune",
     "inspect": "bernie.training.inspect",
     "pretrain": "bernie.training.pretrain",

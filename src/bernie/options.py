@@ -14,7 +14,7 @@ Precision = Literal["auto", "fp32", "bf16", "fp16"]
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
     encoding: str = "utf-8"
-    """Encoding of text files, such as gb18030."""
+    """Encoding of data files, such as gb18030. Lists of terms are always UTF-8."""
     text_column: str | None = None
     """Column of the text or question: a name, or a number from 1."""
     pair_column: str | None = None
@@ -23,6 +23,8 @@ class ReadOptions:
     """Column of the label."""
     group_column: str | None = None
     """Column that says which rows answer the same question, in ranking."""
+    id_column: str | None = None
+    """Column that is copied to each result as its id."""
 
 
 @dataclass(frozen=True, kw_only=True)

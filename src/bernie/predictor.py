@@ -4,14 +4,15 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from bernie.checkpoint.config import ModelSpec
+from bernie.checkpoint.describe import describe
+from bernie.checkpoint.files import SPEC_FILE, ModelFiles
 from bernie.data.backend import Backend
 from bernie.data.batch import LM, MLM, RELATION, Floats
-from bernie.data.corpus import read_documents
 from bernie.data.readers import read_inputs, read_labelled
 from bernie.data.records import Record
 from bernie.data.spacing import Speller
@@ -34,11 +35,19 @@ CHUNK_RECORDS = 4096
 
 def load(model: str | os.PathLike[str], **options: Any) -> "Predictor":
     """Open a Hub name, an alias or a folder. Options: device, precision, max_length."""
-    from bernie.backends.torch import TorchBackend
-    from bernie.checkpoint.load import load_checkpoint
+    run, files = RunOptions(**options), ModelFiles(model)
+    if files.json(SPEC_FILE).get("runtime") == "openvino":
+        from bernie.backends.openvino import open_compressed
 
-    run = RunOptions(**options)
-    checkpoint = load_checkpoint(model)
+        spec, tokenizer = describe(files)
+        # Its spec lists no head but the task's, so nothing asks it for more than `run`.
+        runner = cast(Backend, open_compressed(files, spec, run))
+        return Predictor(files.name, spec, tokenizer, runner, spec.window(run.max_length))
+
+    from bernie.backends.torch import TorchBackend
+    from bernie.checkpoint.load import read_checkpoint
+
+    checkpoint = read_checkpoint(files)
     window = checkpoint.spec.window(run.max_length)
     backend = TorchBackend.for_prediction(checkpoint, run)
     return Predictor(checkpoint.name, checkpoint.spec, checkpoint.tokenizer, backend, window)
@@ -95,6 +104,8 @@ class Predictor:
     ) -> dict[str, float]:
         """`examples`, and the task's metrics as fractions or a generating model's perplexity."""
         if self.spec.task is None and LM in self.spec.heads:
+            from bernie.data.corpus import read_documents  # slow to import
+
             documents = read_documents(data, ReadOptions(**options))
             return perplexity(documents, self.backend, self.tokenizer)
         task = self._task_with(1, unanswerable)
@@ -112,6 +123,8 @@ class Predictor:
         how = self.spec.embedding
         if self.spec.towers and "understanding" not in self.spec.towers.sides:
             raise BernieError(f"{self.name} was fine-tuned to generate, so it cannot embed.")
+        if self.spec.runtime != "torch":
+            raise BernieError(f"{self.name} is compressed for its task, so it cannot embed.")
         if how.unsupported:
             raise BernieError(f"{self.name} embeds with {how.unsupported}, which Bernie lacks.")
         for chunk in _chunks(read_inputs(_listed(data), ReadOptions(**options), None, pair=False)):

@@ -147,7 +147,7 @@ def test_paddle_checkpoints(shared, name):
 
 @pytest.mark.parametrize(("version", "entries"), [("1.0", 17964), ("3.0", 39980)])
 def test_presets_match_baidus_configs(shared, tmp_path, version, entries):
-    from bernie.checkpoint.load import load_description
+    from bernie.checkpoint.describe import load_description
 
     folder = shutil.copytree(shared / "checkpoints" / f"ernie-{version}", tmp_path / "model")
     spec, tokenizer = load_description(folder)

@@ -13,6 +13,7 @@ from bernie.tasks.base import TaskSpec
 FORMAT_VERSION = 1
 MIN_WINDOW, DEFAULT_WINDOW = 8, 512
 Side = Literal["understanding", "generation"]
+Runtime = Literal["torch", "openvino", "onnx"]
 SIDES: tuple[Side, ...] = ("understanding", "generation")
 
 
@@ -86,6 +87,8 @@ class ModelSpec(Strict):
     max_length: PositiveInt | None = None  # the window that the model was made for
     embedding: EmbeddingSpec = EmbeddingSpec()
     task_ids: dict[str, int] = {}  # of the objectives that it was pre-trained on
+    runtime: Runtime = "torch"  # what the weights in the folder are for
+    cascade: float | None = None  # openvino: below this sureness, the second graph answers
     relations: tuple[str, ...] = ()  # what the relation head chooses among
 
     @property

@@ -1,29 +1,23 @@
 """Opens a model by Hub name, alias or folder, whichever library wrote it."""
 
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import pydantic
 import safetensors.torch
 import torch
 from torch import Tensor
 
 from bernie.checkpoint import foreign
-from bernie.checkpoint.config import FORMAT_VERSION, ModelSpec
+from bernie.checkpoint.config import ModelSpec
+from bernie.checkpoint.describe import Model, as_damage, describe
 from bernie.checkpoint.files import SPEC_FILE, ModelFiles
 from bernie.checkpoint.names import Format, our_names
 from bernie.checkpoint.pdparams import read_pdparams
-from bernie.checkpoint.vocab import read_foreign_tokenizer, read_vocabulary
 from bernie.data.batch import MLM, NEXT_SENTENCE, TASK, Head
 from bernie.data.tokenizer import Tokenizer
 from bernie.errors import BernieError, note
 from bernie.tasks import TASKS
-
-Model = str | os.PathLike[str]
 
 
 @dataclass
@@ -35,14 +29,17 @@ class Checkpoint:
     fresh: tuple[str, ...] = ()  # prefixes of the tensors that training is to initialise
 
 
-def load_description(model: Model) -> tuple[ModelSpec, Tokenizer]:
-    """The spec and tokenizer, without reading weights. A foreign model's heads are not listed."""
-    return _describe(ModelFiles(model))
-
-
 def load_checkpoint(model: Model) -> Checkpoint:
-    files = ModelFiles(model)
-    spec, tokenizer = _describe(files)
+    return read_checkpoint(ModelFiles(model))
+
+
+def read_checkpoint(files: ModelFiles) -> Checkpoint:
+    spec, tokenizer = describe(files)
+    if spec.runtime != "torch":
+        made_by = "compress" if spec.runtime == "openvino" else "export"
+        raise BernieError(
+            f"{files.name} was written by `bernie {made_by}`. This needs the model that it was made from."
+        )
     path = files.weights()
     config = {} if files.find(SPEC_FILE) else foreign.read_config(files)
     format: Format = "distilbert" if config.get("model_type") == "distilbert" else "bert"
@@ -52,53 +49,8 @@ def load_checkpoint(model: Model) -> Checkpoint:
     return Checkpoint(spec, tokenizer, weights, files.name)
 
 
-@contextmanager
-def _as_damage(what: object) -> Iterator[None]:
-    """Parsers raise all kinds of errors on a broken file, and each means the same to a user."""
-    try:
-        yield
-    except (BernieError, MemoryError):
-        raise
-    except Exception as error:
-        cause = str(error).partition("\n")[0][:200] or type(error).__name__
-        if isinstance(error, pydantic.ValidationError):
-            first = error.errors()[0]
-            cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
-        raise BernieError(
-            f"{what} is damaged or not a BERT checkpoint ({cause}).\nCopy or download it again."
-        ) from error
-
-
-def _describe(files: ModelFiles) -> tuple[ModelSpec, Tokenizer]:
-    with _as_damage(files.name):
-        if files.find(SPEC_FILE):
-            saved = files.json(SPEC_FILE)
-            if saved["format_version"] > FORMAT_VERSION:
-                raise BernieError(
-                    f"{files.name} has format version {saved['format_version']}, and this Bernie "
-                    f"reads up to {FORMAT_VERSION}. Upgrade Bernie to open it."
-                )
-            spec = ModelSpec.model_validate(saved)
-            tokenizer = Tokenizer(read_vocabulary(files.require("vocab.txt")), spec.tokenizer)
-        else:
-            encoder = foreign.encoder_config(foreign.read_config(files))
-            tokenizer = read_foreign_tokenizer(files)
-            spec = ModelSpec(
-                encoder=encoder,
-                tokenizer=tokenizer.settings,
-                embedding=foreign.embedding_spec(files),
-                max_length=files.json("sentence_bert_config.json").get("max_seq_length"),
-            )
-    if len(tokenizer) > spec.encoder.vocab_size:
-        raise BernieError(
-            f"{files.name}: the vocabulary has {len(tokenizer)} entries and the model only "
-            f"{spec.encoder.vocab_size}. Use the vocab.txt that came with the weights."
-        )
-    return spec, tokenizer
-
-
 def _read_weights(path: Path, format: Format, spec: ModelSpec) -> dict[str, Tensor]:
-    with _as_damage(path):
+    with as_damage(path):
         if format == "paddle":
             tensors = {name: torch.tensor(array) for name, array in read_pdparams(path).items()}
         elif path.suffix == ".bin":

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from cyclopts import App, Parameter
 
-from bernie.cli import inference, pretraining, training
+from bernie.cli import inference, pretraining, shipping, training
 from bernie.errors import BernieError, note
 
 app = App(
@@ -26,6 +26,8 @@ _COMMANDS: list[Callable[..., None]] = [
     inference.fill_mask,
     inference.generate,
     inference.relations,
+    shipping.compress,
+    shipping.export,
 ]
 for order, command in enumerate(_COMMANDS):
     app.command(command, sort_key=order)

@@ -21,11 +21,15 @@ class Decoder(Protocol):
         """Go on with these rows, in this order. A row may be named twice."""
 
 
-class Backend(Protocol):
-    def decoder(self, rows: int) -> Decoder: ...
+class Runner(Protocol):
+    """All that an understanding task needs, and all that a compressed model can do."""
 
     def run(self, sequences: list[Sequence], head: str) -> list[Floats]:
         """The head's output rows for each sequence, in order: [rows, size] each."""
+
+
+class Backend(Runner, Protocol):
+    def decoder(self, rows: int) -> Decoder: ...
 
     def measure(self, sequences: list[Sequence]) -> dict[str, dict[str, float]]:
         """By head, the mean `loss` on labelled sequences and, for softmax heads, `accuracy`."""

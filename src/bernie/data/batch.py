@@ -41,7 +41,7 @@ class Head:
 
 # Every model has these two, which have no weights and give the encoder's own vectors.
 HIDDEN, MEAN = "_hidden", "_mean"
-VECTOR_HEADS = {HIDDEN: Head("token"), MEAN: Head("mean")}
+VECTOR_HEADS = {HIDDEN: Head("token", loss="squared"), MEAN: Head("mean")}
 
 
 @dataclass(slots=True)

@@ -12,7 +12,7 @@ from bernie.model.attention import attend, hiding
 from bernie.model.encoder import Block
 from bernie.model.hardware import Hardware
 from bernie.model.network import Network
-from bernie.model.recurrence import causal_blocks, remembered
+from bernie.model.recurrence import remembered
 from bernie.model.relative import RelativePositions
 
 
@@ -80,7 +80,7 @@ class CachedDecoder:
     def __init__(self, network: Network, hardware: Hardware, rows: int) -> None:
         self.network, self.hardware, self.config = network, hardware, network.towers_config
         size = self.config.memory + self.config.chunk
-        self.path = list(causal_blocks(network))
+        self.path = network.path("generation")
         with torch.inference_mode(), hardware.autocast():
             self.caches = [_LayerCache(block, rows, size, hardware) for block, _ in self.path]
         # By row: states in memory, tokens in the chunk, and the last token's type.

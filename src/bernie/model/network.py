@@ -68,6 +68,14 @@ class Network(nn.Module):
     def tower(self, side: Side) -> Tower:
         return cast(Tower, self.towers[side])
 
+    def path(self, side: Side) -> list[tuple[Block, Tower | None]]:
+        """Every block on a side. The tower comes with its first, whose input crosses its bridge."""
+        path: list[tuple[Block, Tower | None]] = [(block, None) for block in self.blocks.each()]
+        if self.towers:
+            tower = self.tower(side)
+            path += [(block, None if n else tower) for n, block in enumerate(tower.blocks.each())]
+        return path
+
     def forward(self, batch: Batch, trunk: Tensor | None = None) -> dict[str, Tensor]:
         """[rows, size] for each head that the batch reads. `trunk` spares running the trunk."""
         states: dict[bool, Tensor] = {}
@@ -128,9 +136,12 @@ class Network(nn.Module):
             return x
         # These layers are small, and half precision would show in the scores.
         with torch.autocast(self.device.type, enabled=False):
-            if head.kind == "pooled":
-                x = ACTIVATIONS[str(self.config.pooler)](self.pooler(x))
-            return self.heads[name](dropout(x, self.rate, self.training))
+            return self.classify(name, x)
+
+    def classify(self, name: str, x: Tensor) -> Tensor:
+        if self.declared[name].kind == "pooled":
+            x = ACTIVATIONS[str(self.config.pooler)](self.pooler(x))
+        return self.heads[name](dropout(x, self.rate, self.training))
 
     def tensor(self, array: NDArray) -> Tensor:
         return torch.from_numpy(array).to(self.device, non_blocking=True)

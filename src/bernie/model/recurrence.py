@@ -4,7 +4,6 @@ Each layer attends to its memory, the last states that it saw of the same sequen
 chunk so far. Memory carries no gradient, and begins empty for every sequence.
 """
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,18 +13,9 @@ from torch import Tensor
 from bernie.checkpoint.config import TowersConfig
 from bernie.data.batch import Batch, Ints, ranges
 from bernie.model.attention import layout
-from bernie.model.encoder import Block, Tower
 
 if TYPE_CHECKING:
     from bernie.model.network import Network
-
-
-def causal_blocks(network: "Network") -> Iterator[tuple[Block, Tower | None]]:
-    """Trunk, then tower. The tower comes with its first block, whose input crosses its bridge."""
-    tower = network.tower("generation")
-    for stack in (network.blocks, tower.blocks):
-        for number, block in enumerate(stack.each()):
-            yield block, tower if stack is tower.blocks and not number else None
 
 
 def remembered(config: TowersConfig, block_input: Tensor, block_output: Tensor) -> Tensor:
@@ -73,7 +63,7 @@ def _run_chunk(
         for heads in {network.config.attention_heads, config.attention_heads}
     }
     next_memory = []
-    for number, (block, tower) in enumerate(causal_blocks(network)):
+    for number, (block, tower) in enumerate(network.path("generation")):
         if tower:
             x = tower.enter(x)
         old = memory[number].flatten(0, 1) if memory else x[:0]

@@ -10,7 +10,8 @@ from typing import Any, Literal, get_args
 import numpy as np
 import torch
 
-from bernie.checkpoint.load import Checkpoint, Model
+from bernie.checkpoint.describe import Model
+from bernie.checkpoint.load import Checkpoint
 from bernie.data.backend import Backend
 from bernie.data.batch import TASK, Ints, Sequence
 from bernie.data.readers import read_labelled

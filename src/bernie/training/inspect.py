@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from bernie.checkpoint.load import Model, load_description
+from bernie.checkpoint.describe import Model, load_description
 from bernie.data.batch import LM, MLM, RELATION
 from bernie.data.text import StrPath
 from bernie.objectives import NO_LABEL, Examples, Objective

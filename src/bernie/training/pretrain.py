@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from bernie.checkpoint.config import SIDES
-from bernie.checkpoint.load import Checkpoint, Model, load_description
+from bernie.checkpoint.describe import Model, load_description
+from bernie.checkpoint.load import Checkpoint
 from bernie.data.batch import LM, RELATION, TASK
 from bernie.data.corpus import read_documents, read_terms
 from bernie.data.text import StrPath

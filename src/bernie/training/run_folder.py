@@ -3,7 +3,6 @@
 import json
 import os
 import pickle
-import tempfile
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,7 +10,7 @@ import filelock
 import torch
 
 from bernie.checkpoint.files import SPEC_FILE, WEIGHT_FILES
-from bernie.checkpoint.save import flush_to_disk
+from bernie.checkpoint.publish import flush_to_disk, require_writable
 from bernie.errors import BernieError, note
 from bernie.options import TrainOptions
 
@@ -53,15 +52,7 @@ class RunFolder:
         return (self.path / SPEC_FILE).exists() and not self.settings.exists()
 
     def _check_free(self) -> None:
-        existing = next(
-            path for path in (self.path, *self.path.absolute().parents) if path.exists()
-        )
-        if not existing.is_dir():
-            raise BernieError(f"--out {self.path}: {existing} is a file, and a folder is needed.")
-        try:
-            tempfile.TemporaryFile(dir=existing).close()
-        except OSError as error:
-            raise BernieError(f"Cannot write to {self.path}: {error.strerror}.") from None
+        require_writable(self.path)
         ours = self.settings.exists() or self.finished
         if self.options.resume and (ours or self._is_empty()):
             return

@@ -6,7 +6,8 @@ from typing import Any
 import torch
 
 from bernie.checkpoint.config import ModelSpec
-from bernie.checkpoint.load import Checkpoint, Model, load_checkpoint
+from bernie.checkpoint.describe import Model
+from bernie.checkpoint.load import Checkpoint, load_checkpoint
 from bernie.checkpoint.presets import preset
 from bernie.data.batch import Head
 from bernie.data.tokenizer import Tokenizer

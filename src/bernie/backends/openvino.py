@@ -1,0 +1,101 @@
+"""The OpenVINO back end, which runs compressed models and needs no torch."""
+
+import threading
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from bernie.backends.quiet import import_quietly
+from bernie.checkpoint.config import ModelSpec
+from bernie.checkpoint.describe import as_damage
+from bernie.checkpoint.files import ModelFiles
+from bernie.data.backend import Runner
+from bernie.data.batch import TASK, Floats, Head, Sequence
+from bernie.data.rows import Rectangle, rectangles
+from bernie.errors import BernieError
+from bernie.options import RunOptions
+
+FIRST, SECOND = "first", "second"  # a compressed folder's graphs; most need only the first
+
+
+class OpenVinoBackend:
+    def __init__(self, graph: Any, head: Head, precision: str = "auto") -> None:
+        self.graph, self.head = graph, head
+        self.settings = {"INFERENCE_PRECISION_HINT": "f32"} if precision == "fp32" else {}
+        self.lock = threading.Lock()  # requests and queues hold one call's data
+
+    def _compile(self, hint: str) -> Any:
+        core = import_quietly("openvino").Core()
+        return core.compile_model(self.graph, "CPU", self.settings | {"PERFORMANCE_HINT": hint})
+
+    @cached_property
+    def _alone(self) -> Any:
+        """All cores on one rectangle."""
+        return self._compile("LATENCY").create_infer_request()
+
+    @cached_property
+    def _streams(self) -> Any:
+        """As many rectangles at once as suit the cores."""
+        return import_quietly("openvino").AsyncInferQueue(self._compile("THROUGHPUT"))
+
+    def run(self, sequences: list[Sequence], head: str) -> list[Floats]:
+        results: dict[int, Floats] = {}
+
+        def collect(request: Any, rectangle: Rectangle) -> None:
+            rows = request.get_output_tensor().data.copy()
+            for number, row, own in rectangle.members:
+                mean = self.head.kind == "mean"
+                results[number] = rows[row, own].mean(0, keepdims=True) if mean else rows[row, own]
+
+        work = rectangles(sequences, head)
+        with self.lock:
+            if len(work) > 3:
+                self._streams.set_callback(collect)
+                for rectangle in work:
+                    self._streams.start_async(rectangle.inputs, rectangle)
+                self._streams.wait_all()
+            else:
+                for rectangle in work:
+                    self._alone.infer(rectangle.inputs, share_outputs=True)
+                    collect(self._alone, rectangle)
+        return [results[number] for number in range(len(sequences))]
+
+
+class Cascade:
+    """A small model answers what it is sure of, and passes the rest to a larger one."""
+
+    def __init__(self, first: Runner, second: Runner, head: Head, threshold: float) -> None:
+        self.first, self.second, self.head, self.threshold = first, second, head, threshold
+
+    def run(self, sequences: list[Sequence], head: str) -> list[Floats]:
+        results = self.first.run(sequences, head)
+        unsure = [i for i, rows in enumerate(results) if sureness(self.head, rows) < self.threshold]
+        for i, rows in zip(
+            unsure, self.second.run([sequences[i] for i in unsure], head), strict=True
+        ):
+            results[i] = rows
+        return results
+
+
+def sureness(head: Head, logits: Floats) -> float:
+    """By how much, in log odds, a sequence's closest decision was won."""
+    if head.loss == "sigmoid":
+        return float(np.abs(logits).min())
+    ordered = np.sort(logits.T if head.loss == "span" else logits)
+    return float((ordered[:, -1] - ordered[:, -2]).min())
+
+
+def open_compressed(files: ModelFiles, spec: ModelSpec, options: RunOptions) -> Runner:
+    if options.device not in ("auto", "cpu") or options.precision not in ("auto", "fp32"):
+        raise BernieError(f"{files.name} is compressed: it runs on the CPU, in auto or fp32.")
+    core, head = import_quietly("openvino").Core(), spec.heads[TASK]
+
+    def graph(name: str) -> OpenVinoBackend:
+        paths = [files.require(f"{name}.{suffix}") for suffix in ("xml", "bin")]
+        with as_damage(paths[0]):
+            return OpenVinoBackend(core.read_model(*paths), head, options.precision)
+
+    if spec.cascade is None:
+        return graph(FIRST)
+    return Cascade(graph(FIRST), graph(SECOND), head, spec.cascade)

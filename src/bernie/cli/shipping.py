@@ -1,0 +1,75 @@
+"""The `compress` and `export` commands."""
+
+import bernie
+from bernie.cli.shared import READING, RUNNING, Reading, Running
+
+
+def compress(
+    model: str,
+    train: str,
+    /,
+    *,
+    dev: str,
+    out: str,
+    max_drop: float = 0.01,
+    time_budget: float = 30,
+    unlabelled: str | None = None,
+    int8_only: bool = False,
+    seed: int = 0,
+    overwrite: bool = False,
+    reading: Reading = READING,
+    running: Running = RUNNING,
+) -> None:
+    """Make a fine-tuned model faster on CPUs, within an accuracy budget.
+
+    Parameters
+    ----------
+    model
+        The fine-tuned model.
+    train
+        Its labelled training file.
+    dev
+        The labelled file on which the budget is held.
+    out
+        The folder for the compressed model.
+    max_drop
+        The most that the dev score may fall, as a fraction.
+    time_budget
+        Minutes to spend, roughly.
+    unlabelled
+        Further text for the smaller model to learn from.
+    int8_only
+        Quantize, and keep every layer.
+    seed
+        Seed of every random choice.
+    overwrite
+        Replace an earlier compressed model in --out.
+    """
+    bernie.compress(
+        model,
+        train,
+        dev=dev,
+        out=out,
+        max_drop=max_drop,
+        time_budget=time_budget,
+        unlabelled=unlabelled,
+        int8_only=int8_only,
+        seed=seed,
+        overwrite=overwrite,
+        **vars(reading) | vars(running),
+    )
+
+
+def export(model: str, /, *, out: str, overwrite: bool = False) -> None:
+    """Write a model as ONNX, for use without Bernie.
+
+    Parameters
+    ----------
+    model
+        A folder, an alias or a Hugging Face name.
+    out
+        The folder for model.onnx, the tokenizer and the labels.
+    overwrite
+        Replace an earlier export in --out.
+    """
+    bernie.export(model, out=out, overwrite=overwrite)

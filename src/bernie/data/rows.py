@@ -1,0 +1,64 @@
+"""Packing for runtimes that need rectangles: several sequences to a row."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+
+import numpy as np
+
+from bernie.data.batch import Ints, Sequence
+
+INPUTS = ("ids", "type_ids", "positions", "owners", "kept")
+# Attention costs the square of a row's length, so rows are no longer than their sequences need.
+ROW_STEP, SHORTEST_ROW, TOKENS = 16, 64, 512
+
+
+@dataclass(slots=True)
+class Rectangle:
+    inputs: dict[str, Ints]
+    # For each sequence in it: its number, its row, and its part of that row's outputs.
+    members: list[tuple[int, int, slice]]
+
+
+def rectangles(sequences: list[Sequence], head: str) -> list[Rectangle]:
+    """Each row starts with the longest sequence left, and is filled with the longest that fit."""
+    waiting: dict[int, list[int]] = {}
+    for number, sequence in enumerate(sequences):
+        waiting.setdefault(len(sequence), []).append(number)
+    lengths = sorted(waiting)
+    result = []
+    while lengths:
+        width = max(SHORTEST_ROW, -(-lengths[-1] // ROW_STEP) * ROW_STEP)
+        rows: list[list[int]] = []
+        while lengths and len(rows) < max(1, TOKENS // width):
+            rows.append([])
+            room = width
+            while place := bisect_right(lengths, room):
+                length = lengths[place - 1]
+                rows[-1].append(waiting[length].pop())
+                room -= length
+                if not waiting[length]:
+                    del lengths[place - 1]
+        result.append(_fill(rows, sequences, head))
+    return result
+
+
+def _fill(rows: list[list[int]], sequences: list[Sequence], head: str) -> Rectangle:
+    width = max(sum(len(sequences[i]) for i in row) for row in rows)
+    reads = max(sum(len(sequences[i].targets[head].positions) for i in row) for row in rows)
+    ids, type_ids, positions, owners = np.zeros((4, len(rows), width), dtype=np.int64)
+    kept = np.zeros((len(rows), reads), dtype=np.int64)
+    members = []
+    for row, numbers in enumerate(rows):
+        start = first = 0
+        for owner, number in enumerate(numbers, 1):
+            sequence = sequences[number]
+            read = sequence.targets[head].positions
+            own, outputs = slice(start, start + len(sequence)), slice(first, first + len(read))
+            ids[row, own], type_ids[row, own] = sequence.ids, sequence.type_ids
+            positions[row, own], owners[row, own] = np.arange(len(sequence)), owner
+            kept[row, outputs] = start + read
+            members.append((number, row, outputs))
+            start, first = own.stop, outputs.stop
+    return Rectangle(
+        dict(zip(INPUTS, (ids, type_ids, positions, owners, kept), strict=True)), members
+    )

@@ -1,0 +1,91 @@
+"""The same network on rectangular inputs with no data-dependent steps, as exporters need."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from bernie.data.batch import HIDDEN
+from bernie.model.network import Network
+from bernie.model.relative import RelativePositions
+
+_HIDDEN_SCORE = -1e4  # finite, so that calibration and half precision can take it
+
+
+@dataclass
+class Rows:
+    """Attention within rows, where a row may hold several sequences."""
+
+    heads: int
+    bias: Tensor  # [rows, 1, queries, keys]
+    places: Tensor  # [rows, queries]: where each query stands in its row
+
+    def attend(
+        self,
+        query: Tensor,
+        key: Tensor,
+        value: Tensor,
+        rate: float,
+        relative: RelativePositions | None,
+    ) -> Tensor:
+        q, k, v = (x.unflatten(-1, (self.heads, -1)).transpose(1, 2) for x in (query, key, value))
+        bias, keys = self.bias, key.shape[1]
+        if relative:
+            columns = self.places[:, None, :, None] - torch.arange(keys) + (keys - 1)
+            q, by_position = relative(q, relative.table(1 - keys, keys - 1), columns)
+            bias = bias + by_position
+        # Spelled out, since runtimes find and fuse this pattern.
+        weights = (q @ k.mT * q.shape[-1] ** -0.5 + bias).softmax(-1)
+        return (weights @ v).transpose(1, 2).flatten(2)
+
+
+class PackedGraph(nn.Module):
+    """Inputs are [rows, length]. Tokens attend to those of the same owner.
+
+    The output is [rows, kept, size]: the head at each of a row's `kept` places.
+    """
+
+    def __init__(self, network: Network, head: str) -> None:
+        super().__init__()
+        self.network, self.head = network, head
+
+    def forward(
+        self, ids: Tensor, type_ids: Tensor, positions: Tensor, owners: Tensor, kept: Tensor
+    ) -> Tensor:
+        network = self.network
+        x = network.embeddings(ids, positions, type_ids, torch.zeros(1, 1, dtype=torch.long), None)
+        path = network.path("understanding")
+        everywhere = torch.arange(ids.shape[1])[None].expand_as(ids)
+        whole, last = (_bias(own, owners) for own in (owners, owners.gather(1, kept)))
+        for number, (block, tower) in enumerate(path, 1):
+            x = tower.enter(x) if tower else x
+            heads = block.config.attention_heads
+            if number < len(path):
+                x = block(x, Rows(heads, whole, everywhere))
+            else:
+                queries = x.gather(1, kept[..., None].expand(-1, -1, x.shape[-1]))
+                x = block(queries, Rows(heads, last, kept), context=x)
+        if network.towers:
+            x = network.tower("understanding").leave(x)
+        return x if self.head == HIDDEN else network.classify(self.head, x)
+
+
+def _bias(query_owners: Tensor, key_owners: Tensor) -> Tensor:
+    return (query_owners[:, None, :, None] != key_owners[:, None, None]).float() * _HIDDEN_SCORE
+
+
+class PaddedGraph(nn.Module):
+    """transformers' signature: one right-padded sequence in each row."""
+
+    def __init__(self, network: Network, head: str) -> None:
+        super().__init__()
+        self.packed, self.kind = PackedGraph(network, head), network.declared[head].kind
+
+    def forward(self, input_ids: Tensor, token_type_ids: Tensor, attention_mask: Tensor) -> Tensor:
+        places = torch.arange(input_ids.shape[1])[None].expand_as(input_ids)
+        kept = places[:, :1] if self.kind == "pooled" else places
+        rows = self.packed(input_ids, token_type_ids, places, attention_mask, kept)
+        if self.kind == "mean":  # of the second text; the head is linear, so it can come first
+            shares = (token_type_ids * attention_mask)[..., None].float()
+            return (rows * shares).sum(1) / shares.sum(1)
+        return rows[:, 0] if self.kind == "pooled" else rows

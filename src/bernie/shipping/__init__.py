@@ -1,0 +1,1 @@
+"""Export, distillation and quantization."""

@@ -1,0 +1,76 @@
+"""ONNX, from the one encoder."""
+
+import logging
+import warnings
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from bernie.checkpoint.describe import Model
+from bernie.checkpoint.load import Checkpoint, load_checkpoint
+from bernie.checkpoint.publish import publish, require_free, write_description
+from bernie.data.batch import HIDDEN, TASK
+from bernie.data.rows import INPUTS
+from bernie.data.text import StrPath
+from bernie.errors import BernieError, needs_extra, note
+from bernie.model.build import build
+from bernie.model.graph import PackedGraph, PaddedGraph
+
+OPSET = 18
+ONNX_FILE = "model.onnx"
+
+
+def export(model: Model, *, out: StrPath, overwrite: bool = False) -> Path:
+    """Write the model as ONNX, with its tokenizer and labels. Returns the ONNX file."""
+    folder = require_free(out, overwrite, "onnx")
+    checkpoint = load_checkpoint(model)
+    spec = checkpoint.spec
+    if spec.towers and "understanding" not in spec.towers.sides:
+        raise BernieError(f"{checkpoint.name} generates text. Only understanding tasks export.")
+    graph = PaddedGraph(build(checkpoint), TASK if spec.task else HIDDEN)
+    inputs = dict.fromkeys(("input_ids", "token_type_ids", "attention_mask"), "length")
+
+    def write(draft: Path) -> None:
+        write_description(spec.model_copy(update={"runtime": "onnx"}), checkpoint.tokenizer, draft)
+        _write(graph, inputs, "logits" if spec.task else "last_hidden_state", draft / ONNX_FILE)
+
+    publish(folder, write)
+    note(f"Saved {folder / ONNX_FILE}.")
+    return folder / ONNX_FILE
+
+
+def write_packed(checkpoint: Checkpoint, path: Path) -> None:
+    """The graph that the OpenVINO back end runs."""
+    inputs = dict.fromkeys(INPUTS, "length") | {"kept": "kept"}
+    _write(PackedGraph(build(checkpoint), TASK), inputs, "logits", path)
+
+
+def _write(graph: torch.nn.Module, inputs: dict[str, str], output: str, path: Path) -> None:
+    """`inputs` names each input's second dimension."""
+    with needs_extra("compress"):
+        import onnxscript  # noqa: F401  (the exporter's own message names no remedy)
+    sizes = {"length": 7, "kept": 3}
+    examples = tuple(torch.ones(2, sizes[axis], dtype=torch.long) for axis in inputs.values())
+    shapes: Any = tuple({0: "batch", 1: axis} for axis in inputs.values())
+    # The exporter warns of operators and packages that this graph does not use.
+    logger = logging.getLogger("torch.onnx")
+    level = logger.level
+    logger.setLevel(logging.ERROR)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            program = torch.onnx.export(
+                graph.eval().requires_grad_(False),
+                examples,
+                input_names=list(inputs),
+                output_names=[output],
+                dynamic_shapes=shapes,
+                opset_version=OPSET,
+                verbose=False,
+            )
+    finally:
+        logger.setLevel(level)
+    assert program is not None
+    for node in program.model.graph:
+        node.metadata_props.clear()  # stack traces, with this machine's paths
+    program.save(path)

@@ -1,0 +1,39 @@
+"""Static int8, so that no result depends on its batch mates."""
+
+import logging
+import sys
+import tempfile
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from bernie.backends.quiet import import_quietly
+from bernie.checkpoint.load import Checkpoint
+from bernie.data.batch import TASK, Sequence
+from bernie.data.rows import rectangles
+from bernie.shipping.export import write_packed
+
+CALIBRATION_TOKENS = 8_000
+
+
+def quantize(checkpoint: Checkpoint, sequences: list[Sequence]) -> Any:
+    """An OpenVINO graph, calibrated on a sample of these sequences."""
+    openvino, nncf = import_quietly("openvino"), import_quietly("nncf")
+    nncf.set_log_level(logging.ERROR)
+    order = np.random.default_rng(0).permutation(len(sequences))
+    count = 1 + np.searchsorted(np.cumsum([len(sequences[i]) for i in order]), CALIBRATION_TOKENS)
+    inputs = [r.inputs for r in rectangles([sequences[i] for i in order[:count]], TASK)]
+    with tempfile.TemporaryDirectory() as scratch, redirect_stdout(sys.stderr):
+        write_packed(checkpoint, Path(scratch, "graph.onnx"))
+        graph = openvino.Core().read_model(Path(scratch, "graph.onnx"))
+        # Weights of seven bits: without VNNI, eight would saturate the CPU's 16-bit sums.
+        advanced = nncf.AdvancedQuantizationParameters(overflow_fix=nncf.OverflowFix.ENABLE)
+        return nncf.quantize(
+            graph,
+            nncf.Dataset(inputs),
+            model_type=nncf.ModelType.TRANSFORMER,
+            subset_size=len(inputs),
+            advanced_parameters=advanced,
+        )

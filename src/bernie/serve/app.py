@@ -1,0 +1,96 @@
+"""Put the application together: the model's routes, the server's own, and the gate before all."""
+
+from importlib.metadata import version
+from importlib.resources import files
+from pathlib import PurePath
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+from bernie.predictor import Predictor
+from bernie.serve.access import PUBLIC, Access
+from bernie.serve.batching import Worker
+from bernie.serve.gate import Gate
+from bernie.serve.metrics import Metrics
+from bernie.serve.options import ServeOptions
+from bernie.serve.replies import failure
+from bernie.serve.routes import abilities, add_model_routes
+from bernie.serve.schemas import Failure
+
+_PAGE = {
+    "/": ("page.html", "text/html"),
+    "/page.css": ("page.css", "text/css"),
+    "/page.js": ("page.js", "text/javascript"),
+}
+_PAGE_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def create_app(model: Predictor, options: ServeOptions, local: bool) -> FastAPI:
+    """`local` says that the server listens on loopback."""
+    app = FastAPI(
+        title="Bernie",
+        version=version("bernie"),
+        docs_url=None,  # both viewers load their scripts from a CDN
+        redoc_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        responses={status: {"model": Failure} for status in ("4XX", "5XX")},
+    )
+    metrics = Metrics()
+    add_model_routes(app, model, Worker(options.batch_chars, metrics), options)
+    task = model.spec.task
+    about = {
+        "model": PurePath(model.name).name,
+        "task": task and task.name,
+        "labels": task and task.labels,
+        "pair": task and task.pair,
+        "routes": abilities(model),
+        "limits": {name: value for name, value in vars(options).items() if name.startswith("max_")},
+    }
+
+    @app.get("/health")
+    async def health() -> dict[str, str]:
+        """Answers while the model is busy, too."""
+        return {"status": "ok"}
+
+    @app.get("/info")
+    async def info() -> dict[str, Any]:
+        """The model, the routes that it can answer, and the server's limits."""
+        return about
+
+    @app.get("/metrics", response_class=Response)
+    async def prometheus() -> Response:
+        """In Prometheus's text format."""
+        return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_LATEST)
+
+    async def invalid(_: Request, error: Exception) -> Response:
+        return failure(error)
+
+    app.add_exception_handler(RequestValidationError, invalid)
+    for path, (name, kind) in _PAGE.items():
+        _add_file(app, path, name, kind)
+    if options.api_key:
+        _declare_key(app.openapi())
+    paths = {getattr(route, "path", "") for route in app.routes}
+    app.add_middleware(Gate, options, Access(options, local), metrics, paths)
+    return app
+
+
+def _add_file(app: FastAPI, path: str, name: str, kind: str) -> None:
+    content = files("bernie.serve").joinpath("page", name).read_bytes()
+
+    @app.get(path, include_in_schema=False)
+    async def file() -> Response:
+        return Response(content, headers=_PAGE_HEADERS, media_type=kind)
+
+
+def _declare_key(schema: dict[str, Any]) -> None:
+    """The gate checks the key before a body is read, so FastAPI does not know of it."""
+    schema["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
+    for path in schema["paths"].keys() - set(PUBLIC):
+        for operation in schema["paths"][path].values():
+            operation["security"] = [{"key": []}]

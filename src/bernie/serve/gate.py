@@ -1,0 +1,125 @@
+"""What every request passes through: access, the limits that bound memory, and counting."""
+
+import asyncio
+import time
+from collections.abc import Collection
+from contextlib import suppress
+
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from bernie.serve.access import Access
+from bernie.serve.metrics import Metrics
+from bernie.serve.options import PATIENCE, ServeOptions
+from bernie.serve.replies import failure
+
+HELD_BODIES = 16  # all requests together may hold so many times --max-body
+GONE = 499  # the customary status for a client that left
+
+
+class Gate:
+    def __init__(
+        self,
+        app: ASGIApp,
+        options: ServeOptions,
+        access: Access,
+        metrics: Metrics,
+        paths: Collection[str],
+    ) -> None:
+        self.app, self.options, self.access = app, options, access
+        self.metrics, self.paths = metrics, paths
+        self.queued = self.held = 0
+        metrics.queued.set_function(lambda: self.queued)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self.app(scope, receive, send)
+        began, status, unread = time.perf_counter(), GONE, scope["method"] == "POST"
+
+        async def receiving() -> Message:
+            nonlocal unread
+            message = await receive()
+            unread = message.get("more_body", False)
+            return message
+
+        async def sending(message: Message) -> None:
+            nonlocal status
+            status = message.get("status", status)
+            await send(message)
+
+        try:
+            self.access.check(scope["method"], scope["path"], Headers(scope=scope))
+            handle = self._admit if scope["method"] == "POST" else self.app
+            await handle(scope, receiving, sending)
+        except ClientDisconnect:
+            pass
+        except Exception as error:
+            response = failure(error)
+            # A client that is cut off while it sends sees a reset, and not the reason.
+            with suppress(TimeoutError):
+                async with asyncio.timeout(1):
+                    while unread:
+                        await receiving()
+            if status == GONE:
+                await response(scope, receive, sending)
+        route = scope["path"] if scope["path"] in self.paths else "other"
+        self.metrics.requests.labels(route, status).inc()
+        if status == 200:
+            self.metrics.seconds.labels(route).observe(time.perf_counter() - began)
+
+    async def _admit(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """A request takes its place in the queue once it is whole, so slow senders take none."""
+        body = bytearray()
+        try:
+            await self._read(receive, body)
+            if self.queued >= self.options.max_queue:
+                raise _busy()
+            await self._answer(scope, bytes(body), receive, send)
+        finally:
+            self.held -= len(body)
+            body.clear()
+
+    async def _read(self, receive: Receive, body: bytearray) -> None:
+        """Bytes are counted as they come: a chunked body declares no length."""
+        limit, more = self.options.max_body, True
+        try:
+            async with asyncio.timeout(PATIENCE):
+                while more:
+                    message = await receive()
+                    if message["type"] == "http.disconnect":
+                        raise ClientDisconnect
+                    chunk, more = message.get("body", b""), message.get("more_body", False)
+                    body += chunk
+                    self.held += len(chunk)
+                    if len(body) > limit:
+                        raise HTTPException(
+                            413, f"The body is over {limit:,} bytes (--max-body). Send it in parts."
+                        )
+                    if self.held > HELD_BODIES * limit:
+                        raise _busy()
+        except TimeoutError:
+            late = f"The body did not arrive within {PATIENCE} seconds."
+            raise HTTPException(408, late, {"Connection": "close"}) from None
+
+    async def _answer(self, scope: Scope, body: bytes, receive: Receive, send: Send) -> None:
+        """The work stops if the client leaves."""
+        inbox: asyncio.Queue[Message] = asyncio.Queue()
+        inbox.put_nowait({"type": "http.request", "body": body})
+        work = asyncio.ensure_future(self.app(scope, inbox.get, send))
+        left = asyncio.ensure_future(receive())
+        left.add_done_callback(lambda _: work.cancel())
+        self.queued += 1
+        try:
+            await work
+        except asyncio.CancelledError:
+            if not left.done():
+                raise
+        finally:
+            self.queued -= 1
+            left.cancel()
+
+
+def _busy() -> HTTPException:
+    return HTTPException(503, "The server's queue is full. Try again soon.", {"Retry-After": "1"})

@@ -1,0 +1,156 @@
+// Texts only ever become text nodes: nothing here parses HTML.
+
+const $ = (id) => document.getElementById(id);
+const ACTIONS = {
+  "/predict": "Predict",
+  "/generate": "Generate",
+  "/fill-mask": "Fill each [MASK]",
+  "/embed": "Embed",
+};
+let info;
+
+function element(tag, properties, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children);
+  return node;
+}
+
+const passage = (...children) => element("p", { className: "passage" }, ...children);
+
+function bars(items, name) {
+  const table = element("table");
+  for (const item of items) {
+    const cells = [name(item), element("progress", { value: item.score }), item.score.toFixed(3)];
+    table.append(element("tr", {}, ...cells.map((cell) => element("td", {}, cell))));
+  }
+  return table;
+}
+
+function highlighted(text, spans) {
+  const points = Array.from(text); // offsets count code points, and a string's indices do not
+  const cut = (start, end) => points.slice(start, end).join("");
+  const types = [...new Set(spans.map((span) => span.type))].sort();
+  const shown = passage();
+  let done = 0;
+  for (const { start, end, type, score } of [...spans].sort((a, b) => a.start - b.start)) {
+    const mark = element("mark", { title: score.toFixed(3) }, cut(start, end));
+    mark.style.setProperty("--hue", 45 + 137 * types.indexOf(type));
+    mark.style.setProperty("--strength", 0.15 + 0.4 * score);
+    if (type) mark.dataset.type = type;
+    shown.append(cut(done, start), mark);
+    done = end;
+  }
+  shown.append(cut(done));
+  return shown;
+}
+
+function views(result, text, pair) {
+  const { entities, sentences, answers, masks, scores, embedding } = result;
+  if (entities) {
+    const none = element("p", { className: "faint" }, "No entities.");
+    const list = entities.length ? bars(entities, (e) => `${e.text} · ${e.type}`) : none;
+    return [highlighted(text, entities), list];
+  }
+  if (sentences) return [highlighted(pair, sentences), bars(sentences, (s) => s.text)];
+  if (answers) {
+    const best = result.answer ? [result] : [];
+    return [highlighted(pair, best), bars(answers, (a) => a.answer || "(no answer)")];
+  }
+  if (masks) return [passage(result.text), ...masks.map((m) => bars(m.candidates, (c) => c.token))];
+  if (scores) {
+    const ranked = Object.entries(scores).map(([label, score]) => ({ label, score }));
+    ranked.sort((a, b) => b.score - a.score);
+    const chosen = result.label ?? (result.labels.join(", ") || "(no label)");
+    return [passage(chosen), bars(ranked, (item) => item.label)];
+  }
+  if (embedding) return [passage(`A vector of ${embedding.length} numbers, listed under JSON.`)];
+  return [passage(result.output ?? String(Number(result.value.toPrecision(5))))];
+}
+
+async function request(path, body) {
+  const headers = { "Content-Type": "application/json" };
+  if ($("key").value) headers.Authorization = `Bearer ${$("key").value}`;
+  const method = body ? "POST" : "GET";
+  const response = await fetch(`.${path}`, { method, headers, body: JSON.stringify(body) });
+  $("unlock").hidden = response.status !== 401;
+  if (response.status === 401) throw new Error($("key").value ? "That key is not right." : "");
+  if (!response.ok) throw new Error((await response.json()).detail);
+  return response;
+}
+
+async function generate(record) {
+  const response = await request("/generate", { ...record, stream: true });
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  const shown = passage();
+  $("result").append(shown);
+  let rest = "";
+  for (let chunk; !(chunk = await reader.read()).done; ) {
+    const lines = (rest + chunk.value).split("\n");
+    rest = lines.pop();
+    for (const event of lines.map((line) => JSON.parse(line))) {
+      if (event.detail) throw new Error(event.detail);
+      if ("output" in event) return event;
+      shown.append(event.piece);
+    }
+  }
+  throw new Error("The answer broke off.");
+}
+
+const asksQuestion = () => ["qa", "rank"].includes(info.task) && $("route").value === "/predict";
+
+async function answer(route, text, pair) {
+  if (route === "/fill-mask") return (await request(route, { text })).json();
+  let record = !$("second").hidden && (pair || info.pair) ? { text, pair } : { text };
+  if (route === "/generate") return generate(record);
+  if (asksQuestion()) record = { question: text, context: pair };
+  const more = asksQuestion() && info.task === "qa" ? { top_k: 3 } : {};
+  return (await (await request(route, { inputs: [record], ...more })).json()).results[0];
+}
+
+async function run() {
+  const [text, pair] = [$("text").value, $("pair").value];
+  $("result").replaceChildren();
+  $("raw").hidden = true;
+  const result = await answer($("route").value, text, pair);
+  $("result").replaceChildren(...views(result, text, pair));
+  $("json").textContent = JSON.stringify(result, null, 2);
+  $("raw").hidden = false;
+}
+
+function layOut() {
+  const forTask = info.task && ["/predict", "/generate"].includes($("route").value);
+  const second = info.pair ? "Second text" : "Second text (optional)";
+  $("second").hidden = !asksQuestion() && (!forTask || info.pair === false || info.task === "tag");
+  $("text-name").textContent = asksQuestion() ? "Question" : "Text";
+  $("pair-name").textContent = asksQuestion() ? "Context" : second;
+}
+
+async function open() {
+  info = await (await request("/info")).json();
+  document.title = `${info.model} · Bernie`;
+  $("model").textContent = info.model;
+  $("task").textContent = `${info.task ?? "pre-trained"} ·`;
+  $("route").replaceChildren(...info.routes.map((route) => new Option(ACTIONS[route], route)));
+  $("ask").hidden = false;
+  layOut();
+}
+
+async function attempt(action, event) {
+  event?.preventDefault();
+  $("error").textContent = "";
+  $("run").disabled = true;
+  try {
+    await action();
+  } catch (error) {
+    $("error").textContent = error.message;
+  }
+  $("run").disabled = false;
+}
+
+$("unlock").onsubmit = (event) => attempt(open, event);
+$("ask").onsubmit = (event) => attempt(run, event);
+$("ask").onkeydown = (event) => {
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) $("run").click();
+};
+$("route").onchange = layOut;
+attempt(open);

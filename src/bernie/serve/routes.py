@@ -1,0 +1,110 @@
+"""The routes that run the model. Each is a thin layer over a method of `Predictor`."""
+
+from collections.abc import AsyncIterator, Iterator
+from functools import lru_cache, partial
+from typing import Any
+
+from fastapi import FastAPI, HTTPException, Response
+from fastapi.responses import StreamingResponse
+
+from bernie.data.batch import LM, MLM
+from bernie.data.readers import read_inputs
+from bernie.data.records import Record
+from bernie.errors import BernieError
+from bernie.options import ReadOptions, TaskName
+from bernie.predictor import Predictor, predict_records
+from bernie.serve import schemas
+from bernie.serve.batching import Run, Worker
+from bernie.serve.options import ServeOptions
+from bernie.serve.replies import explain, line, reply
+from bernie.tasks.base import Result
+from bernie.tasks.fill_mask import MASK
+
+_READING = ReadOptions()
+
+
+def abilities(model: Predictor) -> list[str]:
+    """The routes that this model can answer. The others say why they cannot."""
+    try:
+        embeds = not list(model.stream_embeddings([]))
+    except BernieError:
+        embeds = False
+    heads = model.spec.heads
+    able = {
+        "/predict": model.spec.task is not None,
+        "/generate": LM in heads,
+        "/fill-mask": MLM in heads,
+        "/embed": embeds,
+    }
+    return [path for path in able if able[path]]
+
+
+def add_model_routes(app: FastAPI, model: Predictor, worker: Worker, options: ServeOptions) -> None:
+    def route(path: str, answer: type) -> Any:
+        return app.post(path, response_model=answer, include_in_schema=path in abilities(model))
+
+    def read(inputs: list[Any], task: TaskName | None, pair: bool | None) -> list[Record]:
+        if len(inputs) > options.max_records:
+            raise HTTPException(
+                413, f"Over {options.max_records:,} records (--max-records). Send them in parts."
+            )
+        return list(read_inputs(inputs, _READING, task, pair=pair))
+
+    @lru_cache(256)  # requests share a batch when they share this object
+    def predicting(top_k: int, unanswerable: bool | None) -> Run:
+        return partial(predict_records, model._task_with(top_k, unanswerable), model.backend)
+
+    def embedding(records: list[Record]) -> Iterator[Result]:
+        inputs = [r.text if r.id is None else {"id": r.id, "text": r.text} for r in records]
+        for result in model.stream_embeddings(inputs):
+            yield result | {"embedding": result["embedding"].tolist()}
+
+    @route("/predict", schemas.Results)
+    async def predict(body: schemas.Predict) -> Response:
+        """The same results as `bernie predict`."""
+        run, spec = predicting(body.top_k, body.unanswerable), model.task.spec
+        return reply(
+            {"results": await worker.batched(run, read(body.inputs, spec.name, spec.pair))}
+        )
+
+    @route("/embed", schemas.Results)
+    async def embed(body: schemas.Inputs) -> Response:
+        """An `embedding` for each text."""
+        return reply({"results": await worker.batched(embedding, read(body.inputs, None, False))})
+
+    @route("/fill-mask", schemas.Filled)
+    async def fill_mask(body: schemas.FillMask) -> Response:
+        """The likeliest tokens for each `[MASK]`."""
+        if body.text.count(MASK) > schemas.MAX_MASKS:  # each takes a vocabulary's worth of scores
+            raise BernieError(f"The text has over {schemas.MAX_MASKS} masks. Send it in parts.")
+        return reply(await worker.call(partial(model.fill_mask, body.text, body.top_k)))
+
+    @route("/generate", schemas.Generated)
+    async def generate(body: schemas.Generate) -> Response:
+        """A text's continuation, or what the model was fine-tuned to write."""
+        if (body.max_new_tokens or 0) > options.max_new_tokens:
+            raise BernieError(f"max_new_tokens is at most {options.max_new_tokens} on this server.")
+        prompt = body.text if body.pair is None else (body.text, body.pair)
+        decoding = body.model_dump(exclude={"text", "pair", "stream"})
+        events = _events(worker.stream(partial(model.stream_text, prompt, **decoding)))
+        if not body.stream:
+            return reply([event async for event in events][-1])
+        first = await anext(events)  # so that a bad request still gets its status
+        return StreamingResponse(_lines(first, events), media_type="application/x-ndjson")
+
+
+async def _events(pieces: AsyncIterator[str]) -> AsyncIterator[Result]:
+    written = []
+    async for piece in pieces:
+        written.append(piece)
+        yield {"piece": piece}
+    yield {"output": "".join(written), "tokens": len(written)}
+
+
+async def _lines(first: Result, rest: AsyncIterator[Result]) -> AsyncIterator[bytes]:
+    yield line(first)
+    try:
+        async for event in rest:
+            yield line(event)
+    except Exception as error:  # too late for a status
+        yield line({"detail": explain(error)[1]})

@@ -1,0 +1,115 @@
+"""The try-it page, in a real browser."""
+
+import os
+import shutil
+
+import numpy as np
+import pytest
+
+from bernie.data.batch import TASK
+
+CHROMIUM = shutil.which("chromium")
+FLAGS = [
+    "--headless",
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+TEXT = "好🦩 🦚<img src=x onerror=alert(1)>  吃的北京\n👨‍👩‍👧上海"
+
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium")
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        context = playwright.chromium.launch_persistent_context(
+            tmp_path_factory.mktemp("profile"),  # becomes --user-data-dir
+            executable_path=CHROMIUM,
+            args=FLAGS,
+            chromium_sandbox=os.geteuid() != 0,  # without it, Playwright passes --no-sandbox
+        )
+        yield context.pages[0]
+        context.close()
+
+
+@pytest.fixture
+def visit(browser, serve):
+    """Opens a model's page, and checks afterwards that it asked only its own server."""
+    own, asked = [], []
+
+    def record(request):
+        asked.append(request.url)
+
+    def open_page(model, **options):
+        own.append(str(serve(model, **options).base_url))
+        browser.goto(own[-1])
+        return browser
+
+    browser.on("request", record)
+    yield open_page
+    browser.remove_listener("request", record)
+    assert all(url.startswith(tuple(own)) for url in asked)
+
+
+def run(page, text, pair=None):
+    page.fill("#text", text)
+    if pair:
+        page.fill("#pair", pair)
+    page.press("#text", "Control+Enter")
+    page.wait_for_selector("#run:enabled")
+
+
+def texts(page, selector):
+    return page.locator(selector).all_text_contents()
+
+
+def test_entities_are_marked_past_emoji_and_markup_stays_text(load, visit):
+    model = load("tag")
+    classes = {"北": 1, "京": 2, "上": 1, "海": 2}
+
+    def tag(sequences, head):
+        rows = [sequence.ids[sequence.targets[TASK].positions] for sequence in sequences]
+        words = model.tokenizer.vocabulary
+        return [4 * np.eye(3)[[classes.get(words[i], 0) for i in row]] for row in rows]
+
+    model.backend.run = tag
+    page = visit(model)
+    run(page, TEXT)
+    assert texts(page, "mark") == ["北京", "上海"]
+    assert texts(page, ".passage") == [TEXT]
+    assert page.locator("img").count() == 0
+
+
+def test_scores_are_shown_behind_a_key(load, visit):
+    model = load("classify")
+    page = visit(model, api_key="sesame")
+    page.fill("#key", "sesame")
+    page.press("#key", "Enter")
+    run(page, "房间很干净")
+    scores = model.predict(["房间很干净"])[0]["scores"]
+    shown = dict(zip(texts(page, "td:first-child"), texts(page, "td:last-child"), strict=True))
+    assert shown == {label: f"{score:.3f}" for label, score in scores.items()}
+
+
+def test_the_answer_is_marked_in_its_context(load, visit):
+    model = load("qa")
+    page = visit(model)
+    run(page, "在哪里", TEXT)
+    assert texts(page, "mark") == [model.predict([("在哪里", TEXT)])[0]["answer"]]
+    assert texts(page, ".passage") == [TEXT]
+
+
+def test_generation_streams_and_a_mistake_is_explained(load, visit):
+    model = load("pretrained")
+    page = visit(model)
+    run(page, "今天")
+    assert texts(page, ".passage") == [model.generate("今天")]
+    page.select_option("#route", "/fill-mask")
+    run(page, "今天")
+    assert "has no [MASK]" in page.text_content("#error")
+    run(page, "今[MASK]")
+    assert (page.locator("tr").count(), page.text_content("#error")) == (5, "")

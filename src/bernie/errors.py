@@ -1,5 +1,6 @@
 """How Bernie talks to its user: errors they can act on, and notes on standard error."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,9 +10,15 @@ class BernieError(Exception):
     """A problem that the user can fix. The message names the place, the cause and the remedy."""
 
 
+def is_first_process() -> bool:
+    """Under torchrun, only the first process writes files and notes."""
+    return "WORLD_SIZE" not in os.environ or os.environ.get("RANK", "0") == "0"
+
+
 def note(message: str) -> None:
     """Report a choice or a count, away from the results on standard output."""
-    print(message, file=sys.stderr, flush=True)
+    if is_first_process():
+        print(message, file=sys.stderr, flush=True)
 
 
 @contextmanager

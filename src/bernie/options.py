@@ -59,6 +59,10 @@ class TrainOptions:
     """Go on with the interrupted run in --out."""
     overwrite: bool = False
     """Replace the earlier run in --out."""
+    shard: bool = False
+    """Under torchrun, split the model across the processes (FSDP2) in place of copying it."""
+    tensorboard: bool = False
+    """Also write TensorBoard logs in --out."""
 
     def __post_init__(self) -> None:
         require_positive(

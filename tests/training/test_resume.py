@@ -1,7 +1,11 @@
 """A run's folder: resuming exactly, and never losing what is already there."""
 
+import json
 import os
 import signal
+import subprocess
+import sys
+from pathlib import Path
 
 import filelock
 import pytest
@@ -131,3 +135,36 @@ def test_training_leaves_the_callers_random_state_alone(run):
     before = torch.get_rng_state()
     run(steps=1)
     assert torch.get_rng_state().equal(before)
+
+
+def test_a_full_disk_gives_a_message_and_a_run_that_can_go_on(run, monkeypatch):
+    def fill_disk():
+        def save(state, path):
+            path.write_bytes(b"part")
+            raise RuntimeError("file write failed")
+
+        monkeypatch.setattr(torch, "save", save)
+
+    real = torch.save
+    with pytest.raises(BernieError, match="is the disk full"):
+        run(at={5: fill_disk}, save_every=2)
+    monkeypatch.setattr(torch, "save", real)
+    assert run(resume=True, at={9: crash}) == run("unbroken")
+
+
+def test_tensorboard_gets_what_the_metrics_file_gets(run, tmp_path):
+    from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+    lines = map(json.loads, run(tensorboard=True)["metrics.jsonl"].splitlines())
+    events = EventAccumulator(str(tmp_path / "out" / "tensorboard")).Reload()
+    losses = {event.step: event.value for event in events.Scalars("train/loss")}
+    assert losses == pytest.approx({line["step"]: line["loss"] for line in lines if "loss" in line})
+    assert events.Scalars("held_out/accuracy")[-1].step == 12
+
+
+def test_sigkill_at_random_moments_loses_nothing():
+    script = Path(__file__).parents[2] / "benchmarks" / "faults.py"
+    output = subprocess.check_output(
+        [sys.executable, script, "ernie-3.0", "--kills", "2"], text=True
+    )
+    assert "identical after 2 kills" in output

@@ -47,22 +47,26 @@ class TorchBackend:
         return [results[i] for i in range(len(sequences))]
 
     def measure(self, sequences: list[Sequence]) -> dict[str, dict[str, float]]:
-        heads = self.network.declared
-        sums: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
-        for _, batch, outputs in self._passes(sequences):
-            for name, logits in outputs.items():
-                arguments = heads[name], batch.reads[name], logits
-                sums[name]["loss"] += loss_sum(*arguments).item()
-                if heads[name].loss == "softmax":
-                    sums[name]["accuracy"] += correct_sum(*arguments).item()
+        sums = self.sums(sequences)
         return {
-            name: {key: value / count for key, value in sums[name].items()}
+            name: {key: value / count for (head, key), value in sums.items() if head == name}
             for name, count in loss_counts(self.network, sequences).items()
         }
 
+    def sums(self, sequences: list[Sequence]) -> dict[tuple[str, str], float]:
+        """By head and score."""
+        sums: dict[tuple[str, str], float] = defaultdict(float)
+        for _, batch, outputs in self._passes(sequences):
+            for name, logits in outputs.items():
+                arguments = self.network.declared[name], batch.reads[name], logits
+                sums[name, "loss"] += loss_sum(*arguments).item()
+                if arguments[0].loss == "softmax":
+                    sums[name, "accuracy"] += correct_sum(*arguments).item()
+        return sums
+
     def _passes(self, sequences: list[Sequence]) -> Iterator[tuple[Ints, Batch, dict[str, Tensor]]]:
         for indices, batch in micro_batches(sequences, self.network, self.hardware):
-            with torch.inference_mode(), self.hardware.autocast():
+            with torch.no_grad(), self.hardware.autocast():
                 outputs = self.network(batch)
             if not all(rows.sum(dtype=torch.float32).isfinite() for rows in outputs.values()):
                 raise BernieError(
@@ -72,12 +76,15 @@ class TorchBackend:
             yield indices, batch, outputs
 
 
+def batch_tokens(network: Network, hardware: Hardware) -> int:
+    """A narrow model takes more tokens in a pass, for about the same bytes per layer."""
+    return hardware.batch_tokens * max(768, network.config.width) // network.config.width
+
+
 def micro_batches(
     sequences: list[Sequence], network: Network, hardware: Hardware
 ) -> Iterator[tuple[Ints, Batch]]:
-    """Packed batches that hold about the same bytes per layer, whatever the model's width."""
-    budget = hardware.batch_tokens * max(768, network.config.width) // network.config.width
-    for indices in split_by_tokens(sequences, budget):
+    for indices in split_by_tokens(sequences, batch_tokens(network, hardware)):
         batch = pack([sequences[i] for i in indices])
         if len(batch.kept):
             yield indices, batch

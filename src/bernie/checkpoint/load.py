@@ -38,7 +38,7 @@ def read_checkpoint(files: ModelFiles) -> Checkpoint:
     if spec.runtime != "torch":
         made_by = "compress" if spec.runtime == "openvino" else "export"
         raise BernieError(
-            f"{files.name} was written by `bernie {made_by}`. This needs the model that it was made from."
+            f"{files.name} was written by `bernie {made_by}`. Give the original model."
         )
     path = files.weights()
     config = {} if files.find(SPEC_FILE) else foreign.read_config(files)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from cyclopts import App, Parameter
 
 from bernie.cli import inference, pretraining, shipping, training
-from bernie.errors import BernieError, note
+from bernie.errors import BernieError
 
 app = App(
     name="bernie",
@@ -43,7 +43,7 @@ def main(arguments: list[str] | None = None) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)
     except (BernieError, OSError) as error:
-        note(f"Error: {error}")
+        print(f"Error: {error}", file=sys.stderr)
         sys.exit(1)
     except KeyboardInterrupt:
         sys.exit(130)

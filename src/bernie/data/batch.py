@@ -66,6 +66,10 @@ class Sequence:
     def __len__(self) -> int:
         return len(self.ids)
 
+    @property
+    def is_read(self) -> bool:
+        return any(len(target.positions) for target in self.targets.values())
+
 
 @dataclass(slots=True)
 class Reads:

@@ -57,7 +57,7 @@ def compress(
     spec = teacher.spec
     if spec.task is None or TASK not in spec.heads:
         raise BernieError(
-            f"{teacher.name} is not fine-tuned for an understanding task, so it has no score to keep."
+            f"{teacher.name} is not fine-tuned for an understanding task: it has no score to keep."
         )
     task = TASKS[spec.task.name](spec.task, teacher.tokenizer, spec.window(running.max_length))
     held = read_labelled(dev, reading, task.spec.name, pair=task.spec.pair)

@@ -3,6 +3,7 @@
 import hashlib
 import math
 import os
+from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any, Literal, get_args
@@ -25,7 +26,7 @@ from bernie.options import (
     require_choice,
     split_options,
 )
-from bernie.predictor import Predictor, load, predict_records
+from bernie.predictor import Predictor, predict_records
 from bernie.tasks import TASKS
 from bernie.tasks.base import Result, Task, TaskSpec
 from bernie.training import defaults, loop, start, towers
@@ -33,7 +34,7 @@ from bernie.training.holdout import hold_out
 from bernie.training.job import Job
 from bernie.training.report import Findings
 from bernie.training.report.checks import check_data
-from bernie.training.run_folder import RunFolder
+from bernie.training.run_folder import RunFolder, trained_model
 
 MOST_VALIDATIONS = 10
 MOST_STEPS_UNSEEN = 2000
@@ -63,6 +64,9 @@ def finetune(
         spec = _with_pooling(TASKS[data.task].describe(data), pooling)
         given = None if dev is None else read_labelled(dev, reading, data.task, pair=spec.pair)
 
+        if training.shard and spec.name == "generate":
+            raise BernieError("--shard cannot be used with --task generate, which has to decode.")
+
         checkpoint = start.from_model(model)
         checkpoint = _with_tower(checkpoint, spec, freeze_trunk, running.max_length)
         window = checkpoint.spec.window(running.max_length)
@@ -78,7 +82,7 @@ def finetune(
             learned, replace(data, records=records), held, checkpoint, training, freeze_trunk
         )
         loop.train(checkpoint, job, folder, training, running)
-    return load(folder.path, **vars(running))
+    return trained_model(folder, running)
 
 
 def _with_pooling(spec: TaskSpec, pooling: Literal["cls", "pair"]) -> TaskSpec:
@@ -207,9 +211,11 @@ class _Judge:
             self.best, self.results = scores[self.task.metric], results
         return scores
 
-    def findings(self, backend: Backend) -> Findings:
+    def findings(self, open_backend: Callable[[], Backend]) -> Findings:
         task, dev = self.task, self.dev
-        results = self.results if self.whole_run else list(predict_records(task, backend, dev))
+        results = (
+            self.results if self.whole_run else list(predict_records(task, open_backend(), dev))
+        )
         scores = {"examples": len(dev)} | task.score(dev, results)
         return Findings(scores, task.review(dev, results), check_data(task, self.train, dev))
 

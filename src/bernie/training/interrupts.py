@@ -1,5 +1,6 @@
 """Turns Ctrl-C and SIGTERM into a request, so that a run can stop between steps and save."""
 
+import os
 import signal
 import threading
 from collections.abc import Iterator
@@ -13,7 +14,8 @@ def deferred_interrupts() -> Iterator[threading.Event]:
     requested = threading.Event()
 
     def handle(*_: object) -> None:
-        if requested.is_set():
+        # torchrun repeats a signal that the terminal has already sent.
+        if requested.is_set() and "WORLD_SIZE" not in os.environ:
             raise KeyboardInterrupt
         requested.set()
         note("Stopping after this step. Interrupt again to stop without saving.")

@@ -37,5 +37,6 @@ class Job:
     repeated: list[Sequence] = field(default_factory=list)
     # A last change to the trained model before it is saved.
     finish: Callable[[Checkpoint], Checkpoint] = lambda checkpoint: checkpoint
-    # What the report shows beyond the curves, given the weights that were kept.
-    findings: Callable[[Backend], Findings | None] = lambda backend: None
+    # What the report shows beyond the curves, given a way to run the weights that were kept.
+    findings: Callable[[Callable[[], Backend]], Findings | None] = lambda open_backend: None
+    announce: bool = True  # say where the model was saved

@@ -1,9 +1,10 @@
-"""The one training loop, for every job."""
+"""The one training loop, for every job and any number of processes."""
 
 import hashlib
 import math
 import time
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import torch
@@ -23,6 +24,7 @@ from bernie.training.progress import Progress
 from bernie.training.report import write_report
 from bernie.training.run_folder import RunFolder
 from bernie.training.step import Learner
+from bernie.training.world import World, joined
 
 SAVE_SECONDS = 600.0
 
@@ -48,113 +50,160 @@ def train(
     checkpoint: Checkpoint, job: Job, folder: RunFolder, options: TrainOptions, run: RunOptions
 ) -> None:
     """Train, validate and save the model and its report in the folder."""
-    hardware = Hardware.choose(run)
-    identity = job.identity | {
-        "model": _fingerprint(checkpoint),
-        "steps": job.steps,
-        "lr": job.lr,
-        "seed": options.seed,
-        "precision": hardware.precision,
-    }
-    if options.resume and folder.finished:
-        folder.require_same(identity)
-        note(f"The run in {folder.path} has already finished.")
-        return
-    with torch.random.fork_rng([hardware.device] if hardware.device.type == "cuda" else []):
-        _seed(options.seed)
-        learner = Learner(build(checkpoint), hardware, job.freeze_trunk)
-        checkpoint.weights.clear()  # the network owns them now, perhaps on another device
-        position = Position()
-        if state := folder.begin(identity):
-            learner.load_state_dict(state.pop("learner"))
-            position = Position(**state["position"])
-            note(f"Resuming after step {position.step}.")
-        note(f"Training for {job.steps:,} steps on {hardware}.")
-        if job.repeated:
-            learner.trunk_states = trunk_states(learner.network, hardware, job.repeated)
-        _run_steps(learner, position, job, folder, options)
-
-    network = learner.network.eval()
-    del learner  # frees the optimizer's state
-    if position.best_weights:
-        network.load_state_dict(position.best_weights)
-        note(
-            f"Keeping step {position.best_step}, where {job.best_by} was {position.best_score:.4f}."
-        )
-    weights = {name: tensor.cpu() for name, tensor in network.state_dict().items()}
-    save_checkpoint(job.finish(replace(checkpoint, weights=weights, fresh=())), folder.path)
-    findings = job.findings(TorchBackend(network, hardware))
-    write_report(
-        folder.path, folder.read_metrics(), identity | {"model": checkpoint.name}, findings
-    )
-    folder.finish()
-    note(f"Saved the model and report.html in {folder.path}.")
+    with joined(Hardware.choose(run)) as (world, hardware):
+        identity = job.identity | {
+            "model": _fingerprint(checkpoint),
+            "steps": job.steps,
+            "lr": job.lr,
+            "seed": options.seed,
+            "precision": hardware.precision,
+            "sharded": options.shard,
+        }
+        if world.from_first(options.resume and folder.finished):
+            if folder.writes:
+                folder.require_same(identity)
+            note(f"The run in {folder.path} has already finished.")
+            return
+        with torch.random.fork_rng([hardware.device] if hardware.device.type == "cuda" else []):
+            _seed(options.seed)
+            learner = _learner(checkpoint, job, hardware, world, options.shard)
+            folder.begin(identity)
+            loop = _Loop(learner, job, folder, options, world)
+            note(
+                f"Training for {job.steps:,} steps on {hardware}"
+                + f", in {world.size} processes" * (world.size > 1)
+                + "."
+            )
+            loop.run()
+        at = loop.at
+        if at.best_weights is not None:
+            note(f"Keeping step {at.best_step}, where {job.best_by} was {at.best_score:.4f}.")
+        weights = learner.weights() if at.best_weights is None else at.best_weights
+        del learner, loop  # frees the optimizer's state
+        if folder.writes:
+            _publish(replace(checkpoint, weights=weights, fresh=()), job, folder, identity, run)
+        world.total(0)  # so that every process finds the model when this returns
 
 
-def _run_steps(
-    learner: Learner, at: Position, job: Job, folder: RunFolder, options: TrainOptions
+def _learner(
+    checkpoint: Checkpoint, job: Job, hardware: Hardware, world: World, shard: bool
+) -> Learner:
+    if shard and (world.size == 1 or hardware.precision == "fp16"):
+        raise BernieError("--shard needs several processes under torchrun, and bf16 or fp32.")
+    network = build(checkpoint)
+    checkpoint.weights.clear()  # the network owns them now, perhaps on another device
+    if world.size > 1:
+        from bernie.training.parallel import Replicated, Sharded  # slow to import
+
+        return (Sharded if shard else Replicated)(network, hardware, job.freeze_trunk, world)
+    learner = Learner(network, hardware, job.freeze_trunk)
+    if job.repeated:
+        learner.trunk_states = trunk_states(network, hardware, job.repeated)
+    return learner
+
+
+def _publish(
+    trained: Checkpoint, job: Job, folder: RunFolder, identity: dict[str, Any], run: RunOptions
 ) -> None:
-    losses: list[Tensor] = []  # read back only for a log line, since that waits for the device
-    log_every = max(1, min(50, job.steps // 500))
-    saved = time.monotonic()
-    with deferred_interrupts() as stop, Progress(job.steps, at.step, at.tokens) as progress:
-        while at.step < job.steps:
-            sequences = job.sequences(at.step)
-            lr = learning_rate(at.step, job.steps, job.lr)
-            _seed(options.seed, at.step + 1)
-            losses.append(learner.step(sequences, lr, job.dropout(at.step)))
-            at.step += 1
-            at.tokens += sum(map(len, sequences))
-
-            last = at.step == job.steps
-            validating = last or at.step in job.validate_at
-            stopping = stop.is_set()
-            saving = stopping or time.monotonic() - saved > SAVE_SECONDS
-            saving |= bool(options.save_every and at.step % options.save_every == 0)
-            if validating or saving or at.step % log_every == 0:
-                loss = _finite_mean(losses, at.step)
-                folder.log({"step": at.step, "loss": loss, "tokens": at.tokens, "lr": lr})
-                progress.update(at.step, at.tokens, loss)
-            if validating:
-                _validate(learner, at, job, folder)
-            if saving and not last:
-                folder.save_state(at.step, {"learner": learner.state_dict(), "position": vars(at)})
-                saved = time.monotonic()
-                if stopping:
-                    note(
-                        f"Stopped after step {at.step}. Repeat the command with --resume to go on."
-                    )
-                    raise KeyboardInterrupt
+    save_checkpoint(job.finish(trained), folder.path)
+    findings = job.findings(lambda: TorchBackend.for_prediction(trained, run))
+    write_report(folder.path, folder.read_metrics(), identity | {"model": trained.name}, findings)
+    folder.finish()
+    if job.announce:
+        note(f"Saved the model and report.html in {folder.path}.")
 
 
-def _finite_mean(losses: list[Tensor], step: int) -> float:
-    loss = torch.stack(losses).mean().item()
-    losses.clear()
-    if not math.isfinite(loss):
-        raise BernieError(
-            f"The loss became {loss} by step {step}, so training stopped. No model was saved, and "
-            "the last good resume state is kept.\nTry a lower --lr, or --precision fp32."
-        )
-    return loss
+class _Loop:
+    def __init__(
+        self, learner: Learner, job: Job, folder: RunFolder, options: TrainOptions, world: World
+    ) -> None:
+        self.learner, self.job, self.folder = learner, job, folder
+        self.options, self.world = options, world
+        self.losses: list[Tensor] = []  # read back only for a log line, which waits for the device
+        self.at = self._restore()
+
+    def _restore(self) -> Position:
+        for state in self.folder.states_newest_first(self.world):
+            at = Position(**state["position"])
+            try:
+                self.learner.load(state["learner"], self.folder.shards(at.step))
+            except OSError as error:
+                note(f"{error}, so the run goes back to the state before it.")
+                continue
+            note(f"Resuming after step {at.step}.")
+            self.folder.rewind(at.step, state["metrics_bytes"])
+            return at
+        self.folder.rewind(0, 0)
+        return Position()
+
+    def run(self) -> None:
+        job, at, options, world = self.job, self.at, self.options, self.world
+        log_every = max(1, min(50, job.steps // 500))
+        saved = time.monotonic()
+        with deferred_interrupts() as stop, Progress(job.steps, at.step, at.tokens) as progress:
+            while at.step < job.steps:
+                sequences = job.sequences(at.step)
+                lr = learning_rate(at.step, job.steps, job.lr)
+                _seed(options.seed, at.step + 1, world.rank)
+                self.losses.append(self.learner.step(sequences, lr, job.dropout(at.step)))
+                at.step += 1
+                at.tokens += sum(map(len, sequences))
+
+                last = at.step == job.steps
+                validating = last or at.step in job.validate_at
+                planned = bool(options.save_every and at.step % options.save_every == 0)
+                # Signals and clocks differ between processes, which must all act alike.
+                stopping, overdue = world.total(
+                    stop.is_set(), time.monotonic() - saved > SAVE_SECONDS
+                )
+                if validating or at.step % log_every == 0:
+                    loss = self._mean_loss()
+                    self.losses.clear()
+                    self.folder.log({"step": at.step, "loss": loss, "tokens": at.tokens, "lr": lr})
+                    progress.update(at.step, at.tokens, loss)
+                if validating:
+                    self._validate()
+                if (planned or stopping or overdue) and not last:
+                    self._save()
+                    saved = time.monotonic()
+                    if stopping:
+                        note(f"Stopped after step {at.step}. Add --resume to the command to go on.")
+                        raise KeyboardInterrupt
+
+    def _mean_loss(self) -> float:
+        (loss,) = self.world.total(torch.stack(self.losses).mean().item() if self.losses else 0)
+        if not math.isfinite(loss):
+            raise BernieError(
+                f"The loss became {loss} by step {self.at.step}, so training stopped. No model was "
+                "saved, and the last good resume state is kept.\n"
+                "Try a lower --lr, or --precision fp32."
+            )
+        return loss
+
+    def _validate(self) -> None:
+        job, at, network = self.job, self.at, self.learner.network
+        network.eval()
+        scores = self.world.from_first(job.validate(self.learner.backend(), at.step))
+        network.train()
+        self.folder.log({"step": at.step, "held_out": scores})
+        shown = "  ".join(f"{name} {value:.4g}" for name, value in scores.items())
+        note(f"Held out, step {at.step}: {shown}")
+        # On a tie the later weights win: they have seen more, at a lower rate.
+        if job.best_by and scores[job.best_by] >= at.best_score:
+            at.best_step, at.best_score, at.best_weights = at.step, scores[job.best_by], None
+            if at.step < job.steps:
+                at.best_weights = self.learner.weights()
+
+    def _save(self) -> None:
+        self._mean_loss()  # a state that has diverged must not push out a good one
+        with self.folder.saving(self.at.step) as state:
+            state["learner"] = self.learner.save(self.folder.shards(self.at.step))
+            state["position"] = vars(self.at)
 
 
-def _validate(learner: Learner, at: Position, job: Job, folder: RunFolder) -> None:
-    scores = job.validate(TorchBackend(learner.network.eval(), learner.hardware), at.step)
-    learner.network.train()
-    folder.log({"step": at.step, "held_out": scores})
-    shown = "  ".join(f"{name} {value:.4g}" for name, value in scores.items())
-    note(f"Held out, step {at.step}: {shown}")
-    # On a tie the later weights win: they have seen more, at a lower rate.
-    if job.best_by and scores[job.best_by] >= at.best_score:
-        at.best_step, at.best_score, at.best_weights = at.step, scores[job.best_by], None
-        if at.step < job.steps:
-            state = learner.network.state_dict()
-            at.best_weights = {name: tensor.to("cpu", copy=True) for name, tensor in state.items()}
-
-
-def _seed(seed: int, step: int = 0) -> None:
-    """Dropout depends on the seed and the step alone, so resuming needs no generator state."""
-    number = int(np.random.SeedSequence([seed, step]).generate_state(1)[0])
+def _seed(seed: int, step: int = 0, rank: int = 0) -> None:
+    """Dropout depends on these alone, so resuming needs no generator state."""
+    number = int(np.random.SeedSequence([seed, step, rank]).generate_state(1)[0])
     torch.default_generator.manual_seed(number)
     if torch.cuda.is_initialized():
         torch.cuda.manual_seed(number)

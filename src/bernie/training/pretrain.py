@@ -17,10 +17,10 @@ from bernie.objectives.document_lm import DocumentLM
 from bernie.objectives.recipes import RECIPES, Towers, load_recipe
 from bernie.objectives.sources import DataOptions, Paths, Sources
 from bernie.options import ReadOptions, RunOptions, TrainOptions, require_positive, split_options
-from bernie.predictor import Predictor, load
+from bernie.predictor import Predictor
 from bernie.training import loop, start, towers
 from bernie.training.pretraining_job import choose_window, make_job, plan_feed
-from bernie.training.run_folder import RunFolder
+from bernie.training.run_folder import RunFolder, trained_model
 
 # In a narrow model, a large vocabulary would be most of the weights and most of the work.
 NARROW_VOCABULARY, VOCABULARY = 8_000, 30_000
@@ -68,7 +68,7 @@ def pretrain(
         feed, lr = plan_feed(curriculum, checkpoint.spec, training, fresh=model is None)
         checkpoint = fit_to_objectives(checkpoint, feed, fresh=model is None)
         loop.train(checkpoint, make_job(feed, lr), folder, training, running)
-    return load(folder.path, **vars(running))
+    return trained_model(folder, running)
 
 
 def _starting_point(

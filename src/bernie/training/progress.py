@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.progress import BarColumn, TextColumn
 from rich.progress import Progress as Bar
 
-from bernie.errors import note
+from bernie.errors import is_first_process, note
 
 LINE_SECONDS = 30.0
 
@@ -19,7 +19,7 @@ class Progress:
         self.started = time.monotonic()
         self.next_line = self.started + 5
         console = Console(stderr=True)
-        self.live = console.is_terminal or console.is_jupyter
+        self.live = is_first_process() and (console.is_terminal or console.is_jupyter)
         columns = BarColumn(20), TextColumn("{task.description}")
         self.bar = Bar(*columns, console=console, refresh_per_second=2, redirect_stdout=False)
         self.task = self.bar.add_task("starting", total=steps, completed=done)

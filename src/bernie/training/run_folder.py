@@ -3,16 +3,21 @@
 import json
 import os
 import pickle
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import filelock
 import torch
 
 from bernie.checkpoint.files import SPEC_FILE, WEIGHT_FILES
 from bernie.checkpoint.publish import flush_to_disk, require_writable
-from bernie.errors import BernieError, note
-from bernie.options import TrainOptions
+from bernie.errors import BernieError, is_first_process, needs_extra, note
+from bernie.options import RunOptions, TrainOptions
+from bernie.predictor import Predictor, load
+from bernie.training.world import World
 
 STATE_VERSION = 1
 KEPT_STATES = 2
@@ -39,12 +44,19 @@ class RunFolder:
         self.record = self.path / "run.json"  # the settings, once the run has finished
         self.metrics = self.path / "metrics.jsonl"
         self._lock = filelock.FileLock(self.path / _LOCK)
-        self._check_free()
+        self._board: Any = None
+        self.writes = is_first_process()
+        if self.writes:
+            self._check_free()
+        if options.tensorboard:
+            _board_writer()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        if self._board:
+            self._board.close()
         self._lock.release()
 
     @property
@@ -81,8 +93,10 @@ class RunFolder:
         traces = {self.path / _LOCK, self.states, self.settings.with_suffix(".tmp")}
         return all(entry in traces for entry in self.path.rglob("*"))
 
-    def begin(self, identity: dict[str, Any]) -> dict[str, Any] | None:
-        """Take the folder. Returns the state to go on from, if there is one."""
+    def begin(self, identity: dict[str, Any]) -> None:
+        """Take the folder, for a new run or for the one that is to be resumed."""
+        if not self.writes:
+            return
         self.path.mkdir(parents=True, exist_ok=True)
         try:
             self._lock.acquire(timeout=0)
@@ -91,20 +105,14 @@ class RunFolder:
                 f"Another run is writing to {self.path}. Give another --out."
             ) from None
         self._check_free()
-        state = None
         if self.options.resume and self.settings.exists():
             self.require_same(identity)
-            state = self._newest_state()
-        else:
-            self._drop_states()
-            self.states.mkdir(exist_ok=True)
-            draft = self.settings.with_suffix(".tmp")
-            draft.write_text(json.dumps({"format_version": STATE_VERSION} | identity, indent=2))
-            draft.replace(self.settings)
-        # Lines written after that state are about to be written again.
-        with self.metrics.open("ab") as file:
-            file.truncate(min(file.tell(), state["metrics_bytes"]) if state else 0)
-        return state
+            return
+        self._drop_states()
+        self.states.mkdir(exist_ok=True)
+        draft = self.settings.with_suffix(".tmp")
+        draft.write_text(json.dumps({"format_version": STATE_VERSION} | identity, indent=2))
+        draft.replace(self.settings)
 
     def require_same(self, identity: dict[str, Any]) -> None:
         source = self.record if self.finished else self.settings
@@ -126,22 +134,44 @@ class RunFolder:
     def _saved_states(self) -> list[Path]:
         return sorted(self.states.glob("step-*.pt"))
 
-    def _newest_state(self) -> dict[str, Any] | None:
-        for path in reversed(self._saved_states()):
+    def shards(self, step: int) -> Path:
+        return self.states / f"step-{step:09}.shards"
+
+    def states_newest_first(self, world: World) -> Iterator[dict[str, Any]]:
+        """Only the first process reads them, so the others need not see the folder."""
+        for path in reversed(world.from_first(self._saved_states())):
+            state = None
             try:
-                return torch.load(path, map_location="cpu", weights_only=True)
+                if self.writes:
+                    state = torch.load(path, map_location="cpu", weights_only=True)
             except (RuntimeError, OSError, EOFError, pickle.UnpicklingError):
                 note(f"{path} is damaged, so the run goes back to the state before it.")
-        return None
+            if state := world.from_first(state):
+                yield state
 
-    def save_state(self, step: int, state: dict[str, Any]) -> None:
-        path = self.states / f"step-{step:09}.pt"
-        draft = self.states / "step.tmp"
-        flush_to_disk(self.metrics)
+    def rewind(self, step: int, metrics_bytes: int) -> None:
+        """Lines written after the state that the run goes on from are about to be written again."""
+        if self.writes:
+            with self.metrics.open("ab") as file:
+                file.truncate(min(file.tell(), metrics_bytes))
+            if self.options.tensorboard:
+                self._board = _board_writer()(self.path / "tensorboard", purge_step=step + 1)
+
+    @contextmanager
+    def saving(self, step: int) -> Iterator[dict[str, Any]]:
+        """Yields a state to fill. It counts once its file has its name, and older ones then go."""
+        path, draft = self.shards(step).with_suffix(".pt"), self.states / "step.tmp"
+        state: dict[str, Any] = {}
         try:
+            yield state
+            if not self.writes:
+                return
+            flush_to_disk(self.metrics)
             torch.save(state | {"metrics_bytes": self.metrics.stat().st_size}, draft)
             flush_to_disk(draft)
         except (OSError, RuntimeError) as error:
+            if not state and isinstance(error, RuntimeError):  # not from writing a file
+                raise
             draft.unlink(missing_ok=True)
             raise BernieError(
                 f"Cannot write resume state to {self.states}: is the disk full?\n"
@@ -150,6 +180,7 @@ class RunFolder:
         draft.replace(path)
         for old in [saved for saved in self._saved_states() if saved <= path][:-KEPT_STATES]:
             old.unlink()
+            shutil.rmtree(old.with_suffix(".shards"), ignore_errors=True)
 
     def finish(self) -> None:
         self.settings.replace(self.record)
@@ -159,12 +190,34 @@ class RunFolder:
         """Only what a run wrote: the user may have a folder of that name."""
         for path in [self.settings, *self._saved_states(), self.states / "step.tmp"]:
             path.unlink(missing_ok=True)
+        for shards in self.states.glob("step-*.shards"):
+            shutil.rmtree(shards)
         if self.states.exists() and not any(self.states.iterdir()):
             self.states.rmdir()
 
     def log(self, line: dict[str, Any]) -> None:
+        if not self.writes:
+            return
         with self.metrics.open("a") as file:
             file.write(json.dumps(line) + "\n")
+        if self._board:
+            group = "held_out" if "held_out" in line else "train"
+            for name, value in line.get("held_out", line).items():
+                if name != "step":
+                    self._board.add_scalar(f"{group}/{name}", value, line["step"])
 
     def read_metrics(self) -> list[dict[str, Any]]:
         return [json.loads(line) for line in self.metrics.read_text().splitlines()]
+
+
+def trained_model(folder: RunFolder, running: RunOptions) -> Predictor:
+    """None in all but the first process: the folder may be on another host."""
+    return load(folder.path, **vars(running)) if folder.writes else cast(Predictor, None)
+
+
+def _board_writer() -> Any:
+    with needs_extra("tensorboard"):
+        import tensorboard  # noqa: F401  (torch's own message names no remedy)
+    from torch.utils.tensorboard import SummaryWriter
+
+    return SummaryWriter

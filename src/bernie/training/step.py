@@ -1,12 +1,14 @@
 """One optimizer step: micro-batches, loss normalisation, clipping and AdamW."""
 
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from bernie.backends.torch import loss_counts, micro_batches
-from bernie.data.batch import TASK, Sequence
+from bernie.backends.torch import TorchBackend, batch_tokens, loss_counts
+from bernie.data.batch import TASK, Sequence, pack, split_by_tokens
 from bernie.model.hardware import Hardware, keep_freed_pages
 from bernie.model.losses import loss_sum
 from bernie.model.network import Network
@@ -17,18 +19,18 @@ TASK_HEAD_LR = 10.0  # a fine-tuning head starts from noise, on an encoder that 
 
 
 class Learner:
-    """A network with its optimizer."""
+    """A network with its optimizer, in one process."""
 
     def __init__(self, network: Network, hardware: Hardware, freeze_trunk: bool = False) -> None:
         keep_freed_pages()
-        self.network = network.to(hardware.device)
-        self.hardware = hardware
+        self.network, self.hardware = network, hardware
         self.frozen, self.dropout = freeze_trunk, 1.0
         self.trunk_states: dict[int, Tensor] = {}  # of a frozen trunk, by the id of a sequence
         if freeze_trunk:
             network.embeddings.requires_grad_(False)
             network.blocks.requires_grad_(False)
             network.scale_dropout(1.0, trunk_share=0.0)
+        self.module = self.place(network)
         groups: dict[tuple[float, float], list[Tensor]] = {}
         for name, parameter in network.named_parameters():
             decay = WEIGHT_DECAY if parameter.ndim > 1 else 0.0
@@ -42,9 +44,15 @@ class Learner:
             eps=1e-6,
             fused=True,
         )
-        self.scaler = torch.amp.GradScaler(
-            hardware.device.type, enabled=hardware.precision == "fp16"
-        )
+        scaled = hardware.precision == "fp16"
+        self.scaler = torch.amp.GradScaler(hardware.device.type, enabled=scaled)
+
+    def place(self, network: Network) -> Any:
+        """Put the network on the device. Returns what a training pass calls."""
+        return network.to(self.hardware.device)
+
+    def backend(self) -> TorchBackend:
+        return TorchBackend(self.network, self.hardware)
 
     def step(self, sequences: list[Sequence], lr: float, dropout: float = 1.0) -> Tensor:
         """Learn from these sequences. Returns the sum of each head's mean loss, on the device."""
@@ -52,11 +60,43 @@ class Learner:
             self.dropout = dropout
             self.network.scale_dropout(dropout, trunk_share=0.0 if self.frozen else dropout)
         loss = self.accumulate(sequences)
-        gradients = [p.grad for p in self.network.parameters() if p.grad is not None]
-        if not gradients:
-            return loss
         for group in self.optimizer.param_groups:
             group["lr"] = lr * group["factor"]
+        if gradients := [p.grad for p in self.network.parameters() if p.grad is not None]:
+            self.update(gradients)
+        # An idle head then has no gradient, so it gets neither momentum nor decay.
+        self.optimizer.zero_grad(set_to_none=True)
+        return loss
+
+    def accumulate(self, sequences: list[Sequence]) -> Tensor:
+        """Gradients equal those of one big batch, however it is cut."""
+        heads, counts = self.network.declared, loss_counts(self.network, sequences)
+        total = torch.zeros((), device=self.hardware.device)
+        for part in self.passes([s for s in sequences if s.is_read]):
+            batch, trunk = pack(part), None
+            if self.trunk_states:
+                trunk = torch.cat([self.trunk_states[id(sequence)] for sequence in part])
+                trunk = trunk.to(self.hardware.device, non_blocking=True)
+            with self.hardware.autocast():
+                outputs = self.module(batch, trunk)
+            losses = [
+                loss_sum(heads[name], batch.reads[name], outputs.pop(name)) / counts[name]
+                for name in counts
+                if name in outputs
+            ]
+            loss = torch.stack(losses).sum()
+            self.backward(loss)
+            total += loss.detach()
+        return total
+
+    def passes(self, sequences: list[Sequence]) -> Iterator[list[Sequence]]:
+        for indices in split_by_tokens(sequences, batch_tokens(self.network, self.hardware)):
+            yield [sequences[i] for i in indices]
+
+    def backward(self, loss: Tensor) -> None:
+        self.scaler.scale(loss).backward()
+
+    def update(self, gradients: list[Tensor]) -> None:
         self.scaler.unscale_(self.optimizer)
         norm = torch.nn.utils.get_total_norm(gradients)
         # The fused kernel divides by `grad_scale` as it goes, which saves clipping its own pass,
@@ -65,39 +105,16 @@ class Learner:
         self.optimizer.found_inf = (~norm.isfinite()).float()  # type: ignore[attr-defined]
         self.optimizer.step()
         self.scaler.update()
-        # An idle head then has no gradient, so it gets neither momentum nor decay.
-        self.optimizer.zero_grad(set_to_none=True)
-        return loss
 
-    def accumulate(self, sequences: list[Sequence]) -> Tensor:
-        """Gradients equal those of one big batch, however it is cut."""
-        network = self.network
-        counts = loss_counts(network, sequences)
-        total = torch.zeros((), device=self.hardware.device)
-        for indices, batch in micro_batches(sequences, network, self.hardware):
-            trunk = None
-            if self.trunk_states:
-                parts = [self.trunk_states[id(sequences[i])] for i in indices]
-                trunk = torch.cat(parts).to(self.hardware.device, non_blocking=True)
-            with self.hardware.autocast():
-                outputs = network(batch, trunk)
-            loss = torch.stack(
-                [
-                    loss_sum(network.declared[name], batch.reads[name], logits) / counts[name]
-                    for name, logits in outputs.items()
-                    if name in counts
-                ]
-            ).sum()
-            del outputs
-            self.scaler.scale(loss).backward()
-            total += loss.detach()
-        return total
+    def weights(self) -> dict[str, Tensor]:
+        """A copy, on the CPU."""
+        return {name: w.to("cpu", copy=True) for name, w in self.network.state_dict().items()}
 
-    def state_dict(self) -> dict[str, Any]:
-        return {
-            name: getattr(self, name).state_dict() for name in ("network", "optimizer", "scaler")
-        }
+    def save(self, shards: Path) -> dict[str, Any]:
+        """What resuming needs. A learner may write what is too large for that to `shards`."""
+        parts = ("network", "optimizer", "scaler")
+        return {name: getattr(self, name).state_dict() for name in parts}
 
-    def load_state_dict(self, state: dict[str, Any]) -> None:
+    def load(self, state: dict[str, Any], shards: Path) -> None:
         for name, part in state.items():
             getattr(self, name).load_state_dict(part)

@@ -211,3 +211,18 @@ def test_promises_hold_on_real_text(shared, folder):
     corpus = make(texts, lexicons=[shared / "data" / "thuocl" / "THUOCL_caijing.txt"])
     check(corpus)
     assert 0.03 < (corpus.flags & c.IN_ENTITY > 0).mean() < 0.4
+
+
+def test_another_pair_column_makes_another_store():
+    rows = [{"a": "他是", "b": "马上", "c": "三体"}]
+    for column, text in [("b", "他是马上"), ("c", "他是三体")]:
+        options = ReadOptions(text_column="a", pair_column=column)
+        assert spell(c.prepare_corpus(rows, TOKENIZER, options=options).ids) == text
+
+
+@pytest.mark.parametrize(("term", "occurs"), [("阿司匹林", True), ("布洛芬", False)])
+def test_terms_are_utf8_and_said_to_be_absent(tmp_path, capsys, term, occurs):
+    (path := tmp_path / "a.txt").write_bytes(CHINESE.encode("gb18030"))
+    (terms := tmp_path / "terms.txt").write_bytes(term.encode())
+    c.prepare_corpus([path], TOKENIZER, lexicons=[terms], options=ReadOptions(encoding="gb18030"))
+    assert ("none of the listed terms" not in capsys.readouterr().err) == occurs

@@ -96,7 +96,7 @@ def test_memory_is_quiet_and_keeps_ids(capsys):
 
 
 def test_questions_and_passages():
-    rows = [{"question": "q", "context": "c"}, {"question": "q", "title": "t"}, "q"]
+    rows = [{"question": "q", "context": "c"}, {"question": "q", "id": "t"}, "q"]
     assert texts(read(rows, "qa")) == [("q", "c"), ("q", ""), ("q", "")]
     ranked = read([rows[0], {"text": "q", "pair": "c"}], "rank")
     assert [record.passage for record in ranked] == [True, False]
@@ -157,3 +157,53 @@ def test_memory_stays_flat(file, name, line):
     tracemalloc.stop()
     assert count == 5000
     assert peak < path.stat().st_size / 3
+
+
+@pytest.mark.parametrize(
+    "keys", [("question", "passage"), ("query", "context"), ("问题", "上下文")]
+)
+def test_a_passage_is_known_by_any_usual_name(keys):
+    assert read([dict(zip(keys, "qc", strict=True))], "rank")[0].passage
+
+
+def test_a_misnamed_context_is_refused(file):
+    with pytest.raises(BernieError, match=r"input 1: .* 'article' is not used"):
+        read([{"question": "q", "article": "c"}], "qa")
+    lines = '{"question": "q", "context": "c"}\n{"question": "q", "contxt": "c"}\n'
+    with pytest.raises(BernieError, match=r"line 2: .* 'contxt' is not used"):
+        read(file("a.jsonl", lines), "qa")
+
+
+def test_tokens_never_replace_the_text(file):
+    for data in (
+        file("a.csv", "id,text,words\n1,张三住在北京,6\n"),
+        [{"text": "张三住在北京", "words": 6}],
+    ):
+        assert [(r.text, r.words) for r in read(data, "tag")] == [("张三住在北京", None)]
+    for tokens in (["Hi", ",", "Bob"], "Hi , Bob", [{"text": t} for t in ("Hi", ",", "Bob")]):
+        (record,) = read([{"text": "Hi,  Bob", "tokens": tokens}], "tag")
+        assert (record.text, record.words) == ("Hi,  Bob", [(0, 2), (2, 3), (5, 8)])
+    with pytest.raises(BernieError, match="do not spell the text"):
+        read([{"text": "Hi Bob", "tokens": ["hi", "bob"]}], "tag")
+
+
+def test_a_header_is_taken_or_said_to_be_missing(file, capsys):
+    assert texts(read(file("a.csv", "Hotel reviews\ntext\n很好\n太差\n"))) == ["很好", "太差"]
+    path = file("a.csv", "评价\n很好\n太差\n")
+    assert texts(read(path, text_column="评价")) == ["很好", "太差"]
+    assert "no header" not in capsys.readouterr().err
+    assert len(read(path)) == 3
+    assert "line 1 is read as data, since no header was found" in capsys.readouterr().err
+
+
+def test_an_unread_column_without_a_name_is_shown(file, capsys):
+    read(file("a.csv", "".join(f"Room {n} was lovely, thanks\n" for n in range(4))))
+    assert "column 2, such as ' thanks', is not read" in capsys.readouterr().err
+
+
+def test_ids(file):
+    path = file("a.csv", "user_id,label_id,reviewId,key,text\nu,1,a,k,好\nu,2,b,l,差\n")
+    assert [record.id for record in read(path)] == ["a", "b"]
+    assert [record.id for record in read(path, id_column="key")] == ["k", "l"]
+    rows = [{"id": None, "text": "a"}, {"id": 2, "text": "b"}]
+    assert [record.id for record in read(rows)] == ["", 2]

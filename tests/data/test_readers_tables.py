@@ -217,3 +217,26 @@ def test_what_a_csv_writer_writes_comes_back(tmp_path_factory, texts, separator)
     path = tmp_path_factory.getbasetemp() / "round-trip.csv"
     path.write_bytes(table([HEADER, *lines], separator).encode())
     assert rows(read_labelled(path, ReadOptions())) == lines
+
+
+@pytest.mark.parametrize(
+    ("header", "options"),
+    [("text", {}), ("text", {"text_column": "text"}), ("mail", {"label_column": "spam"})],
+)
+def test_a_header_may_name_a_class(read, header, options):
+    lines = [(f"hello there {i}", ["spam", "ham"][i % 2]) for i in range(8)]
+    assert rows(read(table([(header, "spam"), *lines]), "a.csv", **options)) == lines
+
+
+@pytest.mark.parametrize("classes", ["OBM", "OOOX"])
+@pytest.mark.parametrize("text", ["it is {}", "房间很干净{}"])
+def test_classes_that_resemble_tags(read, classes, text):
+    lines = [(text.format(i), label) for i, label in enumerate(classes * 3)]
+    assert rows(read(table([HEADER, *lines], "\t"))) == lines
+
+
+def test_classes_are_printed_and_a_footer_stands_out(read, capsys):
+    read(table([HEADER, *ROWS, ("合计", "4")], "\t"))
+    notes = capsys.readouterr().err
+    assert "3 labels: '1' (2), '0' (2), '4' (1)." in notes
+    assert "line 6: no other row has the label '4'" in notes

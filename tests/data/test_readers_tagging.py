@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bernie.data.readers import read_labelled
+from bernie.data.tag_schemes import spell
 from bernie.errors import BernieError
 from bernie.options import ReadOptions
 
@@ -65,6 +66,26 @@ def test_spaces_and_hashes_can_be_tokens(read):
 def test_a_conll_column_can_be_chosen(read):
     (record,) = read("Rome B-NP B-LOC\nfell B-VP O\n", label_column="2")
     assert [span.type for span in record.spans] == ["NP", "VP"]
+
+
+def test_conll_columns_by_name(read):
+    data = "word chunk ner\nRome B-NP B-LOC\nfell B-VP O\n"
+    (record,) = read(data, text_column="word", label_column="chunk")
+    assert (record.text, [span.type for span in record.spans]) == ("Rome fell", ["NP", "VP"])
+    for option, message in [("0", "not there"), ("other", "not there"), ("3", "both the tokens")]:
+        with pytest.raises(BernieError, match=message):
+            read(data, text_column=option)
+
+
+def test_offsets_index_the_text_beside_the_tokens(read):
+    (record,) = read([{"text": "(Bob)", "tokens": ["(", "Bob", ")"], "tags": ["O", "B-PER", "O"]}])
+    assert (record.text, record.spans) == ("(Bob)", [("PER", 1, 4)])
+
+
+@pytest.mark.parametrize("tags", ["BES", "BME", "BIB"])
+def test_tags_without_a_type_are_spelled_as_given(tags):
+    data = read_labelled([{"tokens": list("北京好"), "tags": list(tags)}], ReadOptions(), "tag")
+    assert spell(data.records[0].spans, data.records[0].words, data.scheme) == list(tags)
 
 
 def test_a_text_without_entities_is_kept(read):

@@ -82,6 +82,8 @@ def test_the_model_settles_and_checks_pairs():
         ([["a"], []], "multilabel"),
         (["a|b", "a", "b"], "multilabel"),
         (["0 1", "2"], "multilabel"),
+        (["[1. 0. 1.]", "[0. 1. 0.]"], "multilabel"),
+        (["[体育, 娱乐]", "[体育]", "[娱乐]"], "multilabel"),
     ],
 )
 def test_tasks_that_leave_no_doubt(labels, task):
@@ -119,10 +121,40 @@ def test_a_dash_is_no_label_unless_a_plus_is():
         (["a b", "b c"], [["a", "b"], ["b", "c"]]),
         (["world news", "sport"], [["world news"], ["sport"]]),
         ([[1, 0, 1], [0, 1, 0]], [["0", "2"], ["1"]]),
+        (["1 0 0", "", "0 1 1"], [["0"], [], ["1", "2"]]),
+        ([[1, 0, 0], None, [0, 1, 1]], [["0"], [], ["1", "2"]]),
+        ([[True, False], [False, True]], [["0"], ["1"]]),
+        (["[1 0 1]", "[0. 1. 0.]"], [["0", "2"], ["1"]]),
+        ([[0, 1], [1], [1, 0]], [["0", "1"], ["1"], ["1", "0"]]),
+        (
+            ["体育,娱乐", "体育，财经", "娱乐、财经"],
+            [["体育", "娱乐"], ["体育", "财经"], ["娱乐", "财经"]],
+        ),
+        (["[体育, 娱乐]", "[体育]", "[]"], [["体育", "娱乐"], ["体育"], []]),
+        (["arts, crafts|sport", "sport"], [["arts, crafts", "sport"], ["sport"]]),
     ],
 )
 def test_label_sets(cells, expected):
     assert [record.labels for record in read(labelled(cells), "multilabel").records] == expected
+
+
+@pytest.mark.parametrize(
+    ("known", "cells", "expected"),
+    [
+        (["world news", "local news"], ["world news", "old news"], [["world news"], ["old news"]]),
+        (["a", "b", "c"], ["a b", "c"], [["a", "b"], ["c"]]),
+        (["a, b", "c"], ["a, b", "c"], [["a, b"], ["c"]]),
+    ],
+)
+def test_the_models_labels_say_how_to_split(known, cells, expected):
+    data = read_labelled(labelled(cells), ReadOptions(), "multilabel", labels=known)
+    assert [record.labels for record in data.records] == expected
+
+
+@pytest.mark.parametrize("odd", ["1 0", "1 0 2"])
+def test_an_odd_vector_is_named(odd):
+    with pytest.raises(BernieError, match=r"record 3: .* vectors of length 3"):
+        read(labelled(["1 0 0", "0 1 1", odd]))
 
 
 def test_a_column_for_each_label():

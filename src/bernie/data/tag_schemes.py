@@ -9,6 +9,7 @@ from functools import lru_cache
 from bernie.data.records import Span
 
 TAG = re.compile(r"O|[BIMESLU]([-_]\S+)?")
+_NO_TYPE = "_"  # of bare B, E and S tags, as seqeval calls it
 # The prefixes of an entity's only, first, middle and last token.
 _PREFIXES = {"BIO": "BBII", "IOB1": "IIII", "BIOES": "SBIE", "BMES": "SBME", "BILOU": "UBIL"}
 
@@ -18,7 +19,7 @@ def split_tag(tag: str) -> tuple[str, str]:
     """Prefix and type. A label without a prefix, such as a part of speech, stands alone."""
     if tag == "O":
         return "O", ""
-    return (tag[0], tag[2:] or "_") if TAG.fullmatch(tag) else ("S", tag)
+    return (tag[0], tag[2:] or _NO_TYPE) if TAG.fullmatch(tag) else ("S", tag)
 
 
 def entities(tags: Iterable[str]) -> list[tuple[str, int, int]]:
@@ -51,7 +52,7 @@ def spell(spans: list[Span], words: list[tuple[int, int]], scheme: str) -> list[
     for type, start, end in spans:
         first, stop = bisect_right(ends, start), bisect_left(starts, end)
         prefixes = only if stop - first == 1 else begin + middle * (stop - first - 2) + last
-        if scheme == "IOB1" and first and tags[first - 1][2:] == type:
+        if scheme == "IOB1" and first and split_tag(tags[first - 1])[1] == type:
             prefixes = "B" + prefixes[1:]
-        tags[first:stop] = [f"{prefix}-{type}" for prefix in prefixes]
+        tags[first:stop] = [p if type == _NO_TYPE else f"{p}-{type}" for p in prefixes]
     return tags

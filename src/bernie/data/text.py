@@ -1,5 +1,10 @@
-"""Turn a path into lines of text: a plain file, a .gz, a .zip of one file, or "-" for stdin."""
+"""Turn a path into lines of text: a plain or compressed file, a .zip of one file, or "-" (stdin).
 
+An `encoding` of None marks a file that --encoding does not cover, and that must be UTF-8.
+"""
+
+import bz2
+import codecs
 import gzip
 import io
 import os
@@ -16,13 +21,31 @@ from bernie.errors import BernieError
 
 StrPath = str | os.PathLike[str]
 
+_COMPRESSED: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open}
+_ENCODINGS = {
+    "utf-8": "most files",
+    "gb18030": "Chinese Windows (GBK)",
+    "utf-16": "Excel's Unicode text",
+    "cp1252": "Western Windows",
+}
+
 
 def display_name(path: StrPath) -> str:
     return "standard input" if path == "-" else os.fspath(path)
 
 
+def expand(path: StrPath) -> Path:
+    return Path(os.path.expanduser(path))  # noqa: PTH111 - Path's raises for an unknown user
+
+
+def suffix_of(path: StrPath) -> str:
+    """The ending that tells the format, under any compression."""
+    file = Path(os.fspath(path).lower())
+    return Path(file.stem).suffix if file.suffix in (*_COMPRESSED, ".zip") else file.suffix
+
+
 def read_lines(
-    path: StrPath, encoding: str = "utf-8", *, limit: int | None = None
+    path: StrPath, encoding: str | None = None, *, limit: int | None = None
 ) -> Iterator[tuple[int, str]]:
     """Yield (number from 1, line without its ending). A line above `limit` is refused unread."""
     number, size = 0, -1 if limit is None else limit + 2
@@ -43,27 +66,32 @@ def read_lines(
 
 
 @contextmanager
-def open_text(path: StrPath, encoding: str = "utf-8") -> Iterator[TextIO]:
+def open_text(path: StrPath, encoding: str | None = None) -> Iterator[TextIO]:
     """Open a text stream in which every line ends in a line feed."""
     try:
         with _open(path, encoding) as stream:
             yield stream
     except UnicodeError:
-        if Path(path).is_file():
+        if expand(path).is_file():
             for _ in read_lines(path, encoding):  # fails again, and knows the line
                 pass
         raise _undecodable(display_name(path), encoding) from None
 
 
-def require_file(path: StrPath) -> None:
-    if Path(path).is_dir():
-        raise BernieError(f"{os.fspath(path)} is a folder. Name a file in it.")
-    if not Path(path).exists():
-        raise BernieError(f"{os.fspath(path)}: no such file. Check the path.")
+def require_file(path: StrPath) -> Path:
+    name, file = os.fspath(path), expand(path)
+    if not os.path.exists(file):  # noqa: PTH110 - Path's raises when given a text, as too long
+        like_text = len(name) > 255 or not (suffix_of(name)[1:].isalnum() or os.sep in name)
+        hint = ' In Python, put a text in a list: ["..."].' * like_text
+        raise BernieError(f"{name[:200]}: no such file. Check the path.{hint}")
+    if file.is_dir():
+        raise BernieError(f"{name} is a folder. Name a file in it.")
+    return file
 
 
 @contextmanager
-def _open(path: StrPath, encoding: str) -> Iterator[TextIO]:
+def _open(path: StrPath, encoding: str | None) -> Iterator[TextIO]:
+    encoding = encoding or "utf-8"
     try:
         is_utf8 = "\ufeff".encode(encoding, "ignore") == "\ufeff".encode()
     except LookupError:
@@ -75,18 +103,17 @@ def _open(path: StrPath, encoding: str) -> Iterator[TextIO]:
         stack.callback(stream.detach)  # standard input must stay open
         try:
             yield stream
-        except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError) as error:
-            raise BernieError(f"{os.fspath(path)}: the archive is damaged ({error}).") from None
+        except (OSError, zipfile.BadZipFile, zlib.error, EOFError) as error:
+            raise BernieError(f"{display_name(path)} is damaged or unreadable ({error}).") from None
 
 
 def _open_bytes(path: StrPath, stack: ExitStack) -> Any:
     if path == "-":
         return sys.stdin.buffer
-    require_file(path)
-    file = Path(path)
+    file = require_file(path)
     try:
-        if file.suffix.lower() == ".gz":
-            return stack.enter_context(gzip.open(file))
+        if decompress := _COMPRESSED.get(file.suffix.lower()):
+            return stack.enter_context(decompress(file))
         if file.suffix.lower() != ".zip":
             return stack.enter_context(file.open("rb"))
         archive = stack.enter_context(zipfile.ZipFile(file))
@@ -98,9 +125,12 @@ def _open_bytes(path: StrPath, stack: ExitStack) -> Any:
         raise BernieError(f"{file} cannot be opened: {error}") from None
 
 
-def _undecodable(where: str, encoding: str) -> BernieError:
+def _undecodable(where: str, encoding: str | None) -> BernieError:
+    if encoding is None:
+        return BernieError(f"{where}: the bytes are not UTF-8 text. Save this file as UTF-8.")
+    used = codecs.lookup(encoding).name
+    others = ", ".join(f"{name} for {use}" for name, use in _ENCODINGS.items() if name != used)
     return BernieError(
         f"{where}: the bytes are not {encoding} text.\n"
-        "Name the file's encoding: --encoding gb18030 for Chinese Windows (GBK), utf-16 for "
-        "Excel's Unicode text, cp1252 for Western Windows."
+        f"Name the encoding, which all data files must share: --encoding {others}."
     )

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,12 +10,14 @@ from ahocorasick_rs import AhoCorasick
 
 from bernie.data.batch import Ints
 from bernie.data.corpus import Corpus
-from bernie.data.readers.json_files import json_values, looks_like_json
+from bernie.data.readers.json_files import json_values
 from bernie.data.readers.names import fold
-from bernie.data.readers.table import Tally, clip, peek
-from bernie.data.text import StrPath, display_name, read_lines
+from bernie.data.readers.sources import Source
+from bernie.data.readers.table import Tally
+from bernie.data.text import StrPath, display_name
 from bernie.data.tokenizer import Tokenizer
 from bernie.errors import BernieError, note
+from bernie.options import ReadOptions
 
 Triple = tuple[str, str, str]
 _FIELDS = [
@@ -33,7 +34,7 @@ def read_triples(path: StrPath, encoding: str = "utf-8") -> list[Triple]:
     """The distinct triples of a table of three columns, or of JSON that holds them at any depth."""
     name, tally = display_name(path), Tally()
     triples: dict[Triple, None] = {}
-    for where, value in _values(path, name, encoding):
+    for where, value in _values(Source(path, ReadOptions(encoding=encoding), long_lines=True)):
         found = list(_walk(value))
         if not found:
             tally.add("Records without a triple", where)
@@ -53,20 +54,29 @@ def read_triples(path: StrPath, encoding: str = "utf-8") -> list[Triple]:
     return list(triples)
 
 
-def _values(path: StrPath, name: str, encoding: str) -> Iterator[tuple[str, Any]]:
-    head, lines = peek(read_lines(path, encoding), 5)
-    if looks_like_json(clip(head)) or {".json", ".jsonl"} & set(Path(name).suffixes):
-        yield from json_values(lines, name, by_line=False)
-        return
-    for number, line in lines:
-        cells = line.split("\t")
-        if line.strip() and len(cells) != 3:
+def _values(source: Source) -> Iterator[tuple[str, Any]]:
+    if source.kind == "json":
+        yield from json_values(source.lines, source.name, by_line=False)
+    elif source.has_records:
+        yield from source.rows("")
+    else:
+        yield from _table_values(source)
+
+
+def _table_values(source: Source) -> Iterator[tuple[str, Any]]:
+    header: list[str] = []
+    for number, cells in source.grid(source.list_separator()):
+        where, width = f"{source.prefix}{number}", len(header) or 3
+        # Only all three names make a header: "name" or "类型" alone is a usual relation.
+        if number == 1 and any(set(map(fold, cells)) >= set(fields) for fields in _FIELDS):
+            header = cells
+        elif len(cells) == width:
+            yield where, dict(zip(header, cells, strict=True)) if header else cells
+        elif "".join(cells).strip():
             raise BernieError(
-                f"{name}, line {number}: {len(cells)} cells. A triple is head, relation and tail, "
-                "with a tab between them."
+                f"{where}: {len(cells)} cells, not {width}. A triple is head, relation and tail, "
+                "with tabs or commas between them."
             )
-        if line.strip():
-            yield f"{name}, line {number}", cells
 
 
 def _walk(value: Any) -> Iterator[Triple]:

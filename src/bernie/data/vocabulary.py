@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import tokenizers
 
-from bernie.data.corpus.lexicon import read_terms
+from bernie.data.corpus.terms import read_terms
 from bernie.data.sentences import HAN
 from bernie.data.tokenizer import SPECIAL_TOKENS, Tokenizer, TokenizerSettings
 from bernie.errors import BernieError, note

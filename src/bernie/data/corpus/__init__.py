@@ -2,7 +2,6 @@
 
 from bernie.data.corpus.dialogues import read_dialogues
 from bernie.data.corpus.documents import read_documents
-from bernie.data.corpus.lexicon import read_terms
 from bernie.data.corpus.prepare import prepare_corpus, prepare_dialogues
 from bernie.data.corpus.store import (
     CAPITALIZED,
@@ -14,6 +13,7 @@ from bernie.data.corpus.store import (
     Corpus,
     open_store,
 )
+from bernie.data.corpus.terms import read_terms
 
 __all__ = [
     "CAPITALIZED",

@@ -50,16 +50,21 @@ class Annotator:
             sentences = nonempty(np.fromiter((start for start, _ in spans), np.intp))
         document_starts = np.searchsorted(sentences, bounds[kept])
         hashes = (hashlib.sha256(documents[number].encode()).digest()[:8] for number in kept)
+        flags, listed = self._flags(text, tokens, opens, sentences)
         return store.Chunk(
             ids=tokens.ids,
-            flags=self._flags(text, tokens, opens, sentences) | _capitals(codes, tokens, opens),
+            flags=flags | _capitals(codes, tokens, opens),
             sentence_starts=sentences,
             paragraph_starts=np.union1d(_paragraphs(sentences, lines), document_starts),
             document_starts=document_starts,
             hashes=np.frombuffer(b"".join(hashes), "<u8"),
+            listed=listed,
         )
 
-    def _flags(self, text: str, tokens: Tokens, opens: Mask, sentences: Ints) -> NDArray[np.uint8]:
+    def _flags(
+        self, text: str, tokens: Tokens, opens: Mask, sentences: Ints
+    ) -> tuple[NDArray[np.uint8], int]:
+        """The flags of words and units, and how many of the units are listed terms."""
         opens_word = np.append(opens & chinese_word_starts(text)[tokens.starts], True)
         opens_word[sentences] = True
         words = np.flatnonzero(opens_word)  # ends with the number of tokens
@@ -68,11 +73,12 @@ class Annotator:
         first, last, is_entity = find_units(spelled, np.searchsorted(words, sentences))
 
         flags = opens_word.astype(np.uint8) * np.uint8(store.WORD_START)
-        _mark(flags, *self._listed_units(text, tokens, opens, opens_word, sentences))
+        listed = self._listed_units(text, tokens, opens, opens_word, sentences)
+        _mark(flags, *listed)
         taken = np.append(0, np.cumsum(flags > store.WORD_START))
         free = taken[words[first]] == taken[words[last]]
         _mark(flags, words[first[free]], words[last[free]], is_entity[free])
-        return flags[:-1]
+        return flags[:-1], len(listed[0])
 
     def _listed_units(
         self, text: str, tokens: Tokens, opens: Mask, opens_word: Mask, sentences: Ints

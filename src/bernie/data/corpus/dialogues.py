@@ -1,5 +1,6 @@
 """Read dialogues. Each is one string, with a line for each turn."""
 
+import re
 from collections.abc import Iterator, Mapping
 from itertools import groupby
 from pathlib import Path
@@ -8,8 +9,12 @@ from typing import Any
 import numpy as np
 
 from bernie.data.corpus.documents import clean
-from bernie.data.corpus.sources import Sources, as_paths, list_files, memory_rows, open_file
+from bernie.data.corpus.sources import Sources, as_paths, list_files, memory_rows
+from bernie.data.readers import names
+from bernie.data.readers.header import take_header
+from bernie.data.readers.sources import Source
 from bernie.data.readers.table import Tally
+from bernie.data.text import expand
 from bernie.errors import BernieError
 from bernie.options import ReadOptions
 
@@ -18,6 +23,8 @@ Rows = Iterator[tuple[str, Any]]  # each with its place, for messages
 _TURNS_FIELDS = ("messages", "turns", "dialog", "dialogue", "conversation", "conversations")
 _TEXT_FIELDS = ("message", "content", "text", "utterance", "value")
 _SPEAKER_FIELDS = ("role", "speaker", "from")
+_NOT_TURNS = names.ID | names.LABEL - names.TARGET | names.VALUE | {""}
+_SPOKEN = re.compile(r"\s*(?P<speaker>[^\s:：]{1,20}[:：]|[A-Z甲乙](?=\t))\s*(?P<text>[^\t]*)\s*")
 
 
 def read_dialogues(sources: Sources, options: ReadOptions) -> Iterator[str]:
@@ -36,11 +43,11 @@ def _read(sources: Sources, encoding: str, tally: Tally) -> Rows:
     if paths is None:
         yield from memory_rows(sources)
     for path in paths or ():
-        for file in list_files([path]):
+        for file in list_files([path], tally):
             rows = _file_rows(file, encoding)
             # The usual data sets keep labels and knowledge graphs beside their dialogues.
             where, row = next(rows, (str(file), []))
-            if file != Path(path) and not _holds_words(_turn_list(row)):
+            if file != expand(path) and not _holds_words(_turn_list(row)):
                 tally.add("Skipped files that hold no dialogues", str(file))
                 continue
             yield where, row
@@ -52,22 +59,49 @@ def _holds_words(turns: list[Any] | None) -> bool:
 
 
 def _file_rows(file: Path, encoding: str) -> Rows:
-    first, lines, rows = open_file(file, encoding)
-    if rows is not None:
-        yield from rows
-    elif separator := next((mark for mark in ("__eou__", "\t") if mark in first), None):
-        for number, line in lines:
-            if line := line.strip().removesuffix(separator):
-                yield f"{file}, line {number}", line.split(separator)
+    # The column options describe the corpus, not this file.
+    source = Source(file, ReadOptions(encoding=encoding), long_lines=True)
+    first = "".join(source.filled[:1])
+    spoken = bool(first) and all(map(_SPOKEN.fullmatch, source.filled))
+    if source.has_records:
+        yield from source.rows("")
+    elif "__eou__" in first:
+        for number, line in source.lines:
+            if line := line.strip().removesuffix("__eou__"):
+                yield f"{source.prefix}{number}", line.split("__eou__")
+    elif source.suffix == ".csv" or (not spoken and (source.kind == "sheet" or "\t" in first)):
+        yield from _table_rows(source)
     else:
-        for filled, group in groupby(lines, lambda line: bool(line[1].strip())):
+        for filled, group in groupby(source.lines, lambda line: bool(line[1].strip())):
             if filled:
                 numbers, turns = zip(*group, strict=True)
-                yield f"{file}, line {numbers[0]}", turns
+                yield f"{source.prefix}{numbers[0]}", list(map(_spoken, turns)) if spoken else turns
 
 
-def _field(row: Mapping[str, Any], names: tuple[str, ...]) -> Any:
-    return next((row[name] for name in names if name in row), None)
+def _spoken(line: str) -> Any:
+    return found.groupdict() if (found := _SPOKEN.fullmatch(line)) else line
+
+
+def _table_rows(source: Source) -> Rows:
+    header, grid = take_header(source.grid(source.list_separator()), source.prefix, source.options)
+    keys = [names.fold(name) for name in header or ()]
+    if set(keys) & {*_SPEAKER_FIELDS, "说话人", "角色"}:
+        raise BernieError(
+            f"{source.name} has a turn in each row, so nothing says where a dialogue ends.\n"
+            "Put a dialogue in each row, or an empty line between dialogues in a .txt file."
+        )
+    others = {i for i, key in enumerate(keys) if key in _NOT_TURNS and (key or i == 0)}
+    others |= {i for i, name in enumerate(header or ()) if names.is_id_of_something(name)}
+    for number, cells in grid:
+        turns = [cell for i, cell in enumerate(cells) if i not in others]
+        while turns and not turns[-1].strip():  # short rows are padded to the longest
+            turns.pop()
+        if turns:
+            yield f"{source.prefix}{number}", turns
+
+
+def _field(row: Mapping[str, Any], keys: tuple[str, ...]) -> Any:
+    return next((row[key] for key in keys if key in row), None)
 
 
 def _turn_list(row: Any) -> list[Any] | None:

@@ -3,22 +3,17 @@
 import html
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator
+from itertools import chain, dropwhile, islice
 from pathlib import Path
 from typing import Any
 
-from bernie.data.corpus.sources import (
-    Sources,
-    as_paths,
-    list_files,
-    memory_rows,
-    open_file,
-    suffix_of,
-)
-from bernie.data.readers import read_inputs
+from bernie.data.corpus.sources import Sources, as_paths, list_files, memory_rows, name_of
 from bernie.data.readers.cells import is_blank
-from bernie.data.readers.table import Line, Row, Tally
+from bernie.data.readers.layouts import Layouts
+from bernie.data.readers.names import BODY
+from bernie.data.readers.sources import Source
+from bernie.data.readers.table import Line, Table, Tally
 from bernie.data.sentences import split_sentences
 from bernie.errors import BernieError
 from bernie.options import ReadOptions
@@ -27,8 +22,6 @@ Texts = Iterator[tuple[str, str]]  # each with its place, for messages
 
 MAX_DOCUMENT_CHARS = 200_000
 
-_TABLES = (".csv", ".tsv", ".parquet", ".xlsx", ".xls", ".ods")
-_TEXT_FIELDS = ("text", "content", "body", "document", "text_a", "sentence")
 _SAMPLE_LINES = 1024  # the start of a plain file decides its layout
 _MAX_BLOCK_LINES = 200  # more lines than this between blank ones are not one document
 _FEW_LINES, _PIECE_CHARS = 20, 4000
@@ -61,47 +54,43 @@ def clean(text: str) -> str:
 def _read(sources: Sources, options: ReadOptions, tally: Tally) -> Texts:
     paths = as_paths(sources)
     if paths is None:
-        yield from _texts(memory_rows(sources), options.text_column)
-    files = list_files(paths or ())
+        yield from _texts(Table(name_of(sources), memory_rows(sources)), options, tally)
+    files = list_files(paths or (), tally)
     for file in files:
-        if suffix_of(file) in _TABLES:
-            for record in read_inputs(file, options, None):
-                yield record.where, f"{record.text}\n{record.pair or ''}"
-            continue
-        first, lines, rows = open_file(file, options.encoding)
-        if not first:
-            yield str(file), ""
-        elif rows is not None:
-            yield from _texts(rows, options.text_column)
-        elif first.startswith("<doc "):
-            yield from _articles(file, lines)
+        source = Source(file, options, long_lines=True)
+        separator = (
+            source.input_separator() if source.kind == "table" or options.text_column else ""
+        )
+        if source.kind != "text" or separator:
+            yield from _texts(Table(source.name, source.rows(separator)), options, tally)
+        elif source.filled and source.filled[0].startswith("<doc "):
+            yield from _articles(file, source.lines)
         else:
-            for text in _plain(file, lines, len(files) == 1, tally):
+            texts = _plain(file, source.lines, len(files) == 1, tally)
+            for text in chain([next(texts, "")], texts):  # an empty file is counted
                 # In lower-cased text a wrapped line cannot be told from a new sentence.
                 yield str(file), text if text.islower() else _WRAP.sub(" ", text)
 
 
-def _texts(rows: Iterator[Row], column: str | None) -> Texts:
-    for where, row in rows:
-        text = _text_field(row, column, where)
-        if not isinstance(text, str) and not is_blank(text):
-            raise BernieError(
-                f"{where}: expected text, found {type(text).__name__}.\n"
-                "Name the field that holds the text with --text-column."
-            )
-        yield where, text if isinstance(text, str) else ""
-
-
-def _text_field(row: Mapping[str, Any], column: str | None, where: str) -> Any:
-    for name in [column] if column else _TEXT_FIELDS:
-        if name in row:
-            return row[name]
-    if column and str(column).isdecimal() and 1 <= int(column) <= len(row):
-        return list(row.values())[int(column) - 1]
-    raise BernieError(
-        f"{where}: no field {column or 'text'!r} among {', '.join(map(str, islice(row, 12)))}.\n"
-        "Name the field that holds the text with --text-column."
+def _texts(table: Table, options: ReadOptions, tally: Tally) -> Texts:
+    """Each row's text, with its pair as a second paragraph."""
+    layouts = Layouts(options, prefer=BODY)
+    _, rows = layouts.follow(table)
+    tally.add(
+        f"Tables read as {layouts.main}" if layouts.main else "Skipped empty tables", table.name
     )
+    for where, cells, columns in rows:
+        keys = filter(None, (columns.text or columns.tokens, columns.pair))
+        yield where, "\n".join(_text(cells[key], where) for key in keys)
+
+
+def _text(cell: Any, where: str) -> str:
+    if not isinstance(cell, str) and not is_blank(cell):
+        raise BernieError(
+            f"{where}: expected text, found {type(cell).__name__}.\n"
+            "Name the field that holds the text with --text-column."
+        )
+    return cell if isinstance(cell, str) else ""
 
 
 def _articles(file: Path, lines: Iterator[Line]) -> Texts:
@@ -126,8 +115,9 @@ def _articles(file: Path, lines: Iterator[Line]) -> Texts:
 
 def _plain(file: Path, numbered: Iterator[Line], alone: bool, tally: Tally) -> Iterator[str]:
     """Blank lines part documents. A file without them is parted so that some can be held out."""
-    rest = (line.strip() for _, line in numbered)
-    head = list(islice(rest, _SAMPLE_LINES))
+    rest = dropwhile(lambda line: not line, (line.strip() for _, line in numbered))
+    if not (head := list(islice(rest, _SAMPLE_LINES))):
+        return
     sample = list(filter(None, head))
     blocks = len(list(_blocks(head)))
     lines = chain(head, rest)

@@ -12,9 +12,9 @@ from typing import Any
 from bernie.data.corpus.annotate import Annotator
 from bernie.data.corpus.dialogues import read_dialogues
 from bernie.data.corpus.documents import read_documents
-from bernie.data.corpus.lexicon import read_terms
 from bernie.data.corpus.sources import Sources, digest, name_of
 from bernie.data.corpus.store import VERSION, Chunk, Corpus, cached_store
+from bernie.data.corpus.terms import read_terms
 from bernie.data.text import StrPath
 from bernie.data.tokenizer import Tokenizer
 from bernie.errors import BernieError, note
@@ -61,15 +61,16 @@ def _prepare(
     if isinstance(sources, Iterator):
         sources = list(sources)  # it is read twice: for the fingerprint, then for the text
     name = name_of(sources)
-    terms = [read_terms(paths, options.encoding) for paths in (lexicons, phrases)]
-    inputs = [VERSION, turns, digest(sources), options.encoding, options.text_column, terms]
+    terms = [read_terms(paths) for paths in (lexicons, phrases)]
+    inputs = [VERSION, turns, digest(sources), asdict(options), terms]
     inputs += [tokenizer.vocabulary, asdict(tokenizer.settings)]
     fingerprint = hashlib.sha256(json.dumps(inputs).encode()).hexdigest()[:32]
 
     def build() -> Iterator[Chunk]:
         note(f"Preparing {name}")
         documents = (read_dialogues if turns else read_documents)(sources, options)
-        return _annotate(_batches(documents), (tokenizer, *terms, turns), name)
+        done = _annotate(_batches(documents), (tokenizer, *terms, turns))
+        return _report(done, name, has_terms=any(terms))
 
     corpus = cached_store(fingerprint, name, build)
     note(
@@ -94,22 +95,26 @@ def _batches(documents: Iterable[str]) -> Iterator[list[str]]:
         yield batch
 
 
-def _annotate(batches: Iterator[list[str]], setup: tuple[Any, ...], name: str) -> Iterator[Chunk]:
+def _annotate(batches: Iterator[list[str]], setup: tuple[Any, ...]) -> Iterator[tuple[int, Chunk]]:
     head = list(islice(batches, _CHUNKS_WITHOUT_POOL + 1))
     if len(head) <= _CHUNKS_WITHOUT_POOL:
-        done = zip(map(len, head), map(Annotator(*setup), head), strict=True)
-        yield from _count_blank(done, name)
+        yield from zip(map(len, head), map(Annotator(*setup), head), strict=True)
     else:
-        yield from _count_blank(_in_pool(chain(head, batches), setup), name)
+        yield from _in_pool(chain(head, batches), setup)
 
 
-def _count_blank(done: Iterable[tuple[int, Chunk]], name: str) -> Iterator[Chunk]:
-    blank = 0
+def _report(done: Iterable[tuple[int, Chunk]], name: str, *, has_terms: bool) -> Iterator[Chunk]:
+    blank = listed = 0
     for given, chunk in done:
         blank += given - len(chunk.hashes)
+        listed += chunk.listed
         yield chunk
     if blank:
         note(f"{name}: skipped {blank:,} documents that hold only invisible characters.")
+    if has_terms and not listed:
+        note(
+            f"{name}: none of the listed terms occurs. Check that they are spelled as in the text."
+        )
 
 
 def _in_pool(batches: Iterable[list[str]], setup: tuple[Any, ...]) -> Iterator[tuple[int, Chunk]]:

@@ -5,19 +5,18 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator
-from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
-from bernie.data.readers.json_files import looks_like_json, read_json
-from bernie.data.readers.table import Line, Row, peek
+from bernie.data.readers.table import Row, Tally
 from bernie.data.readers.typed_files import read_memory
-from bernie.data.text import StrPath, read_lines
+from bernie.data.text import StrPath, expand, suffix_of
 from bernie.errors import BernieError
 
 Sources = Any  # a path, several paths, a list of dicts, a DataFrame or a datasets.Dataset
 
 _NOT_DATA = re.compile(r"(readme|licen[cs]e)(\.\w+)?", re.IGNORECASE)
+_RUN_FILES = ("bernie.json", "resume/settings.json")
 
 
 def as_paths(sources: Sources) -> list[StrPath] | None:
@@ -37,14 +36,14 @@ def name_of(sources: Sources) -> str:
     return ", ".join(map(str, paths[:3])) + more
 
 
-def list_files(paths: Iterable[StrPath]) -> list[Path]:
+def list_files(paths: Iterable[StrPath], tally: Tally) -> list[Path]:
     """Each file, and each folder's files in name order, but not hidden ones, READMEs, licences."""
     files = []
-    for path in map(Path, paths):
+    for path in map(expand, paths):
         if os.path.isfile(path):  # noqa: PTH113 - Path's raises when given a text, as too long
             files.append(path)
         elif os.path.isdir(path):  # noqa: PTH112
-            found = sorted(file for file in path.rglob("*") if _is_data(file, path))
+            found = list(_walk(path, {path.resolve()}, tally))
             if not found:
                 raise BernieError(f"The folder {path} holds no data files.")
             files += found
@@ -53,13 +52,24 @@ def list_files(paths: Iterable[StrPath]) -> list[Path]:
     return files
 
 
-def _is_data(file: Path, folder: Path) -> bool:
-    hidden = any(part.startswith((".", "__MACOSX")) for part in file.relative_to(folder).parts)
-    return file.is_file() and not hidden and not _NOT_DATA.fullmatch(file.name)
-
-
-def suffix_of(file: Path) -> str:
-    return Path(file.name.lower().removesuffix(".gz").removesuffix(".zip")).suffix
+def _walk(folder: Path, seen: set[Path], tally: Tally) -> Iterator[Path]:
+    try:
+        entries = sorted(p for p in folder.iterdir() if not p.name.startswith((".", "__MACOSX")))
+    except OSError as error:
+        raise BernieError(f"{folder} cannot be read: {error.strerror}.") from None
+    for path in entries:
+        if path.is_file():
+            if not _NOT_DATA.fullmatch(path.name):
+                yield path
+        elif not path.is_dir():
+            tally.add("Skipped broken links and special files", str(path))
+        elif any(os.path.isfile(path / name) for name in _RUN_FILES):  # noqa: PTH113
+            tally.add("Skipped folders that hold a Bernie run or model", str(path))
+        elif path.resolve() in seen:
+            tally.add("Skipped folders that were already read under another name", str(path))
+        else:
+            seen.add(path.resolve())
+            yield from _walk(path, seen, tally)
 
 
 def digest(sources: Sources) -> str:
@@ -69,7 +79,7 @@ def digest(sources: Sources) -> str:
     if paths is None:
         for _, row in memory_rows(sources):
             total.update(json.dumps(dict(row), default=_plain).encode())
-    for file in list_files(paths or ()):
+    for file in list_files(paths or (), Tally()):
         try:
             with file.open("rb") as stream:
                 total.update(hashlib.file_digest(stream, "sha256").digest())
@@ -85,13 +95,3 @@ def _plain(value: Any) -> Any:
 
 def memory_rows(data: Sources) -> Iterator[Row]:
     return read_memory(data, name_of(data))
-
-
-def open_file(file: Path, encoding: str) -> tuple[str, Iterator[Line], Iterator[Row] | None]:
-    """The first line with text, the lines from there on, and their rows if they are JSON."""
-    head, lines = peek(dropwhile(lambda line: not line[1].strip(), read_lines(file, encoding)), 4)
-    texts, suffix = [line for _, line in head], suffix_of(file)
-    by_line = suffix in (".jsonl", ".ndjson")
-    is_json = by_line or suffix == ".json" or looks_like_json(texts)
-    rows = read_json(lines, str(file), by_line=by_line) if is_json else None
-    return texts[0] if texts else "", lines, rows

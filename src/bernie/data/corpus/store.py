@@ -68,6 +68,7 @@ class Chunk(NamedTuple):
     paragraph_starts: Ints
     document_starts: Ints
     hashes: NDArray[np.uint64]  # of each document's text
+    listed: int = 0  # occurrences of the user's terms
 
 
 def cache_folder() -> Path:

@@ -10,6 +10,9 @@ from bernie.data.records import MAX_RECORD_CHARS
 from bernie.errors import BernieError
 
 NUMBER = re.compile(r"\s*[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?\s*")
+_FLAGS = {"false": False, "true": True} | {
+    f"{bit}{point}": bool(bit) for bit in (0, 1) for point in ("", ".", ".0")
+}
 
 
 def native(cell: Any) -> Any:
@@ -57,6 +60,11 @@ def as_number(cell: Any, where: str) -> float:
             "or name another column with --label-column."
         )
     return float(text)
+
+
+def as_flag(text: str) -> bool | None:
+    """What a spelling of 0 or 1 says. None for any other text."""
+    return _FLAGS.get(text.strip().lower())
 
 
 def as_offset(cell: Any, where: str) -> int:

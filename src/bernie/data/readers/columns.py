@@ -25,7 +25,8 @@ class Columns:
     id: str | None = None
 
     def __str__(self) -> str:
-        roles = {role: getattr(self, role) for role in ("text", "tokens", "pair", "label", "group")}
+        shown = ("text", "tokens", "pair", "label", "group", "id")
+        roles = {role: getattr(self, role) for role in shown}
         roles["labels"] = ", ".join(self.flags) or None
         return ", ".join(f"{role}: {show(key)}" for role, key in roles.items() if key is not None)
 
@@ -44,26 +45,28 @@ def choose_columns(
     *,
     pair: bool | None,
     labelled: bool,
+    prefer: Iterable[str] = (),
 ) -> Columns:
-    """Without a `sample` of rows, only options and names count."""
+    """Without a `sample` of rows, only options and names count. `prefer` are names of texts."""
     free = ColumnPool(place, keys, sample)
     columns = Columns(
         text=free.given("text", options.text_column),
         pair=free.given("pair", options.pair_column),
         label=free.given("label", options.label_column if labelled else None),
+        id=free.given("id", options.id_column),
     )
-    columns.id = free.first(["id"]) or free.first(names.ID)
+    columns.id = columns.id or free.first(["id"]) or free.first(names.ID)
+    if not labelled:
+        columns.id = columns.id or _name_other_id(free, task)
     pair = takes_pairs(task, pair)
     if task == "generate":
         _name_for_generation(free, columns, pair, labelled=labelled)
-    _name_text(free, columns, task, pair)
+    _name_text(free, columns, task, pair, prefer)
     if columns.text and not columns.pair:
         columns.pair = _name_pair(free, columns.text, task, pair, chosen=bool(options.text_column))
     if labelled:
         columns.group = _name_group(free, columns, options.group_column)
         columns.label = columns.label or _name_label(free, columns, task)
-    elif task == "qa":
-        columns.id = columns.id or free.first(names.GROUP)
     needs_label = labelled and not columns.label and not columns.flags
     _infer_texts(free, columns, pair, needs_label=needs_label)
     if needs_label:
@@ -78,6 +81,14 @@ def choose_columns(
     if pair and not columns.pair and (labelled or task != "qa"):
         raise free.missing("pair", "the second text of each pair")
     return columns
+
+
+def _name_other_id(free: ColumnPool, task: TaskName | None) -> str | None:
+    """Of user_id and review_id, the one that tells most rows apart."""
+    found = free.named(names.GROUP) if task == "qa" else []
+    found += filter(names.is_id_of_something, free.keys)
+    found.sort(key=lambda key: -len(set(map(str, free.cells(key)))))
+    return free.take("id", found[:1])
 
 
 def _name_for_generation(
@@ -97,7 +108,11 @@ def _name_for_generation(
 
 
 def _name_text(
-    free: ColumnPool, columns: Columns, task: TaskName | None, pair: bool | None
+    free: ColumnPool,
+    columns: Columns,
+    task: TaskName | None,
+    pair: bool | None,
+    prefer: Iterable[str],
 ) -> None:
     if columns.text:
         first = free.cells(columns.text)[:1]
@@ -105,10 +120,12 @@ def _name_text(
             columns.text, columns.tokens = None, columns.text
         return
     if task in (None, "tag"):
-        columns.tokens = free.first(names.TOKENS)
+        found = [key for key in free.named(names.TOKENS) if key not in free.holding("number", "id")]
+        columns.tokens = free.take("", found[:1])
     # Where a question is needed, a column "text" is what it is asked about.
     asks = (pair or free.named(names.ANSWER)) and not free.named(names.SECOND)
-    tiers = [["text"], names.FIRST, names.QUESTION, names.TEXT, () if pair else names.CONTEXT]
+    tiers = [["text"], prefer, names.FIRST, names.QUESTION, names.TEXT]
+    tiers.append(() if pair else names.CONTEXT)
     columns.text = free.best("text", names.QUESTION if asks else (), *tiers)
 
 

@@ -6,8 +6,8 @@ from collections import deque
 from collections.abc import Iterator
 
 from bernie.data.readers.cells import NUMBER, too_long
-from bernie.data.readers.header import GridRow, find_header, name_rows, usual_width
-from bernie.data.readers.table import MAX_LINE_CHARS, Line, Row, Tally, clip, peek
+from bernie.data.readers.header import GridRow, find_header, usual_width
+from bernie.data.readers.table import MAX_LINE_CHARS, Line, Tally, clip, peek
 from bernie.errors import BernieError
 from bernie.options import ReadOptions
 
@@ -29,7 +29,7 @@ def find_separator(head: list[str], options: ReadOptions, *, needs_header: bool)
         share = sum(len(row) == width for row in rows) / max(len(rows), 1)
         if at is not None and len(rows[at]) > 1:
             score = 2 + share
-        elif at == 0:
+        elif at is not None:
             continue  # a header of one column: what follows is not to be split
         elif width > 1 and not needs_header:
             # Tabs are rare in running text, and so is a number alone between separators.
@@ -42,9 +42,9 @@ def find_separator(head: list[str], options: ReadOptions, *, needs_header: bool)
     return best
 
 
-def read_delimited(
+def split_lines(
     lines: Iterator[Line], name: str, separator: str, options: ReadOptions
-) -> Iterator[Row]:
+) -> Iterator[GridRow]:
     head, lines = peek(lines)
     if head and head[0][1].lower() == f"sep={separator}":
         next(lines)
@@ -52,12 +52,9 @@ def read_delimited(
     rows = _split_roughly(clip(head), separator)
     at = find_header(rows, options)
     if separator == "\t":
-        grid = _split_tabs(lines, usual_width(rows) if at is None else len(rows[at]))
-    else:
-        padded = at is not None and len(rows[at]) > 1 and all(c[:1] == " " for c in rows[at][1:])
-        grid = _split_csv(lines, name, separator, padded)
-    remedy = f"A text that holds {SEPARATORS[separator]} or a line break needs double quotes."
-    return name_rows(grid, f"{name}, line ", options, remedy)
+        return _split_tabs(lines, usual_width(rows) if at is None else len(rows[at]))
+    padded = at is not None and len(rows[at]) > 1 and all(c[:1] == " " for c in rows[at][1:])
+    return _split_csv(lines, name, separator, padded)
 
 
 def _split_roughly(head: list[str], separator: str) -> list[list[str]]:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from bernie.data.readers.cells import as_offset, as_text, structured
-from bernie.data.readers.tags import decode_tags, holds_tags, join_tokens, split_cell
+from bernie.data.readers.cells import as_offset, as_text, is_blank, structured
+from bernie.data.readers.tags import align_tokens, decode_tags, holds_tags, join_tokens, split_cell
 from bernie.data.records import Record, Span
 from bernie.errors import BernieError
 
@@ -30,7 +30,9 @@ def tagged_record(text: Any, tokens: Any, gold: Any, where: str) -> Record:
         text = as_text(text, where)
         return Record(text, spans=_read_spans(text, value, where), where=where)
     tags = split_cell(value, where)
-    record = token_record(text if tokens is None else tokens, where, len(tags))
+    record = tokenized_record(text, tokens, where, len(tags)) or token_record(
+        text, where, len(tags)
+    )
     words = record.words or []
     if len(words) != len(tags):
         raise BernieError(
@@ -38,6 +40,23 @@ def tagged_record(text: Any, tokens: Any, gold: Any, where: str) -> Record:
         )
     record.spans = decode_tags(tags, words, where)
     return record
+
+
+def tokenized_record(text: Any, tokens: Any, where: str, count: int | None = None) -> Record | None:
+    """The record of a `tokens` cell and of any text beside it. None if the cell holds no tokens."""
+    if is_blank(tokens):
+        return None
+    if is_blank(text):
+        return token_record(tokens, where, count)
+    text, split = as_text(text, where), split_cell(tokens, where)
+    if (words := align_tokens(split, text)) is not None:
+        return Record(text, words=words, where=where)
+    if split and isinstance(structured(tokens), list):
+        raise BernieError(
+            f"{where}: the tokens {split!r:.60} do not spell the text {text!r:.60}.\n"
+            "Correct them, or choose one of the two with --text-column."
+        )
+    return None  # a count of words, say
 
 
 def token_record(cell: Any, where: str, count: int | None = None) -> Record:

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
 
 from bernie.data.readers.cells import NUMBER
 from bernie.data.readers.names import KNOWN, fold
@@ -19,24 +20,35 @@ def could_be_name(cell: str) -> bool:
     return len(cell) <= 30 and not NUMBER.fullmatch(cell) and not re.search("[,!。，！]", cell)
 
 
-def find_header(rows: Sequence[list[str]], options: ReadOptions) -> int | None:
+def named_columns(options: ReadOptions) -> set[str]:
+    """The names that the column options give, folded."""
+    given = (value for option, value in vars(options).items() if option.endswith("_column"))
+    return {fold(name) for name in given if name and not str(name).isdecimal()}
+
+
+def find_header(
+    rows: Sequence[list[str]], options: ReadOptions, known: Collection[str] = KNOWN
+) -> int | None:
     """The index of the header among the first rows, or None when they are all data."""
-    given = (options.text_column, options.pair_column, options.label_column, options.group_column)
-    known = KNOWN | {fold(name) for name in given if name and not str(name).isdecimal()}
+    given = named_columns(options)
     filled = [(index, row) for index, row in enumerate(rows) if _count_filled(row)]
     best, most = None, 0
     for rank, (index, row) in enumerate(filled[:MAX_TITLE_ROWS]):
         below = [other for _, other in filled[rank + 1 :] if other != row]
-        under_title = all(_count_filled(above) < _count_filled(row) for _, above in filled[:rank])
+        above = max((_count_filled(other) for _, other in filled[:rank]), default=0)
         # A word that comes again in its column is a class, such as "question", and no name.
         fresh = [c for i, c in enumerate(row) if all(r[i : i + 1] != [c] for r in below)]
-        hits = sum(len(cell) < 100 and fold(cell) in known for cell in fresh)
-        likely = (
-            under_title
-            and _count_filled(fresh) == _count_filled(row)
-            and all(map(could_be_name, row))
+        chosen = [cell for cell in row if len(cell) < 100 and fold(cell) in given]
+        hits = len({*chosen, *(cell for cell in fresh if len(cell) < 100 and fold(cell) in known)})
+        all_names, under_title = all(map(could_be_name, row)), above < _count_filled(row)
+        likely = all_names and under_title and _count_filled(fresh) == _count_filled(row)
+        # Above a single column, a title is as wide as the header.
+        plain = (
+            all_names
+            and (under_title or (above == 1 and rank < 3))
+            and any(cell.strip().lower() in ("text", "label") for cell in fresh)
         )
-        score = 2 * hits if hits > 1 or likely else 0
+        score = 2 * hits if hits > 1 or chosen or plain or likely else 0
         if likely and _heads_numbers(row, below):
             score += 1
         if score > most and (score > 1 or best is None):
@@ -50,23 +62,37 @@ def usual_width(rows: Sequence[list[str]]) -> int:
     return max(widths, key=widths.__getitem__, default=1)
 
 
+def take_header(
+    grid: Iterator[GridRow], prefix: str, options: ReadOptions, known: Collection[str] = KNOWN
+) -> tuple[list[str] | None, Iterator[GridRow]]:
+    """The header if there is one, and the rows of data."""
+    head, grid = peek(grid)
+    at = find_header([cells for _, cells in head], options, known)
+    if at is None:
+        return None, grid
+    number, header = head[at]
+    if any(_count_filled(cells) for _, cells in head[:at]):
+        note(f"{prefix}{number} is the header. What is above it was skipped.")
+    elif not any(fold(cell) in known for cell in header):
+        note(f"{prefix}{number} is read as the header.")
+    return header, islice(grid, at + 1, None)
+
+
 def name_rows(
     grid: Iterator[GridRow], prefix: str, options: ReadOptions, remedy: str = ""
 ) -> Iterator[Row]:
     """Yield the data rows of a grid. `prefix` and a row's number make its place."""
-    head, grid = peek(grid)
-    at = find_header([cells for _, cells in head], options)
-    if at is None:
-        header, names = None, [""] * usual_width([cells for _, cells in head])
-        needed = len(names)
+    header, grid = take_header(grid, prefix, options)
+    if header is None:
+        head, grid = peek(grid)
+        names = [""] * (needed := usual_width([cells for _, cells in head]))
+        if first := next((number for number, cells in head if _count_filled(cells)), None):
+            note(
+                f"{prefix}{first} is read as data, since no header was found. "
+                "If it is one, give the name of its text column with --text-column."
+            )
     else:
-        if any(_count_filled(cells) for _, cells in head[:at]):
-            note(f"{prefix}{head[at][0]} is the header. What is above it was skipped.")
-        elif not any(fold(cell) in KNOWN for cell in head[at][1]):
-            note(f"{prefix}{head[at][0]} is read as the header.")
-        for _ in range(at + 1):
-            _, header = next(grid)
-        names = [cell.strip() for cell in head[at][1]]
+        names = [cell.strip() for cell in header]
         needed = max(i for i, name in enumerate(names, 1) if name)
     counts = Counter(names)
     keys = [

@@ -3,7 +3,7 @@
 from typing import Any
 
 from bernie.data.readers import names
-from bernie.data.readers.cells import NUMBER, as_text, is_blank, native, structured
+from bernie.data.readers.cells import NUMBER, as_flag, as_text, is_blank, native, structured
 from bernie.data.readers.columns import Columns
 from bernie.data.readers.entities import holds_entities
 from bernie.data.readers.label_sets import label_separator, split_labels
@@ -22,7 +22,8 @@ def infer_task(name: str, rows: list[Row], columns: Columns) -> TaskName:
         return _answers_task(name, rows, columns.label, columns.pair)
     cells = [cell for _, cell in gold]
     filled = [cell for cell in cells if str(cell) not in ("[]", "{}")][:SAMPLE_ROWS]
-    if 2 * sum(map(holds_entities, filled)) > len(filled):
+    tagged = [str(cell).strip() for cell in filled if holds_entities(cell)]
+    if 2 * len(tagged) > len(filled) and set(tagged) != {"O"}:  # a lone O may be a class
         return "tag"
     if any(isinstance(structured(cell), list) for cell in cells):
         return "tag" if columns.tokens or names.fold(columns.label) in names.SPANS else "multilabel"
@@ -75,14 +76,15 @@ def _several_labels(name: str, labels: list[str]) -> TaskName | None:
     if not parts:
         return None
     example = f"a label such as {min(mixes)!r:.40}"
-    numeric = all(part.isdecimal() for part in parts)
-    if numeric and separator == "," and len(parts) == 2 * len(mixes):
+    numeric = all(part.isdecimal() or as_flag(part) is not None for part in parts)
+    if numeric and "," in separator and len(parts) == 2 * len(mixes):
         finding = f"{example} could be two labels or a number with a decimal comma"
         raise _doubt(name, finding, "multilabel", "regress after writing numbers like 3.5")
-    if numeric or distinct.issuperset(parts):
+    singles = {part for text in distinct - mixes.keys() for part in split_labels(text, None)}
+    if numeric or singles.issuperset(parts):
         return "multilabel"
     # "very good" and "very bad" share a word, yet there are more words than labels.
-    if separator != " " or len(set(parts) | (distinct - mixes.keys())) < len(distinct) > 6:
+    if " " not in separator or len(set(parts) | singles) < len(distinct) > 6:
         raise _doubt(name, f"{example} could be one label or several", "classify", "multilabel")
     return None
 

@@ -4,18 +4,19 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from bernie.data.readers import names
-from bernie.data.readers.cells import as_text, is_blank, native, too_long
-from bernie.data.readers.columns import Columns, choose_columns, takes_pairs
-from bernie.data.readers.entities import token_record
+from bernie.data.readers.cells import NUMBER, as_text, native, too_long
+from bernie.data.readers.columns import Columns, takes_pairs
+from bernie.data.readers.entities import token_record, tokenized_record
+from bernie.data.readers.layouts import Layouts
 from bernie.data.readers.sources import is_path, open_table
-from bernie.data.readers.table import Cells, peek
+from bernie.data.readers.table import Cells
 from bernie.data.readers.tags import holds_tags, split_cell
 from bernie.data.readers.typed_files import is_frame
 from bernie.data.records import MAX_RECORD_CHARS, Record
 from bernie.errors import BernieError, note
 from bernie.options import ReadOptions, TaskName
 
-_INPUT_FIELDS = ("text", "tokens", "question")
+_NOT_CONTEXTS = names.ID | names.GROUP | names.ANSWER | names.LABEL
 
 
 def read_inputs(
@@ -38,15 +39,15 @@ def _is_sequence(data: Any) -> bool:
 class _Builder:
     def __init__(self, options: ReadOptions, task: TaskName | None, pair: bool | None) -> None:
         self.options, self.task, self.pair = options, task, pair
-        self.layouts: dict[tuple[str, ...], Columns] = {}
 
     def from_items(self, items: Iterable[Any]) -> Iterator[Record]:
+        layouts = Layouts(self.options, self.task, self.pair)
         for number, item in enumerate(items, 1):
             where = f"input {number}"
             if isinstance(item, str):
                 yield self._finish(Record(as_text(item, where), where=where))
             elif isinstance(item, Mapping):
-                yield self._record(item, self._columns(item, where), where)
+                yield self._record(item, layouts.of(item, where), where)
             elif isinstance(item, tuple | list) and len(item) == 2 and self.task != "tag":
                 second = None if item[1] is None else as_text(item[1], where)
                 yield self._finish(Record(as_text(item[0], where), second, where=where))
@@ -58,59 +59,35 @@ class _Builder:
 
     def from_table(self, data: Any) -> Iterator[Record]:
         """Not a generator: a bad path or column fails at the call, before any output is opened."""
-        table, self.options = open_table(data, self.options, self.task, labelled=False)
+        table, options = open_table(data, self.options, self.task, labelled=False)
         if table.plain:
             return (
                 self._finish(Record(as_text(cells["text"], where), where=where))
                 for where, cells in table.rows
             )
-        head, rows = peek(table.rows)
-        if not head:
-            return iter(())
-        keys, sample = tuple(head[0][1]), [cells for _, cells in head]
-        main = self.layouts[keys] = self._choose(table.name, keys, sample)
-        if is_path(data):
-            note(f"{table.name}: reading {main}.")
-        return (self._record(c, self._columns(c, where, main), where) for where, c in rows)
-
-    def _choose(self, place: str, keys: tuple[str, ...], sample: list[Cells]) -> Columns:
-        return choose_columns(
-            place, keys, sample, self.options, self.task, pair=self.pair, labelled=False
-        )
-
-    def _columns(self, cells: Cells, where: str, main: Columns | None = None) -> Columns:
-        """JSON records need not all have the same fields, so each set of fields is looked at."""
-        if (columns := self.layouts.get(keys := tuple(cells))) is not None:
-            return columns
-        # Texts of unusual names, found by their content in the first rows, keep their role.
-        texts = [main.text, main.pair] if main else []
-        sample = {key: "a text" for key in keys if key in texts}
-        columns = self._choose(where, keys, [sample] if sample else [])
-        if main and columns.text not in (main.text, None, *_INPUT_FIELDS):
-            raise BernieError(f"{where}: the field {main.text!r} is missing. Add it.")
-        if len(self.layouts) < 1000:
-            self.layouts[keys] = columns
-        return columns
+        layouts = Layouts(options, self.task, self.pair)
+        sample, rows = layouts.follow(table)
+        if layouts.main and is_path(data):
+            note(f"{table.name}: reading {layouts.main}.")
+            _note_unnamed(table.name, sample[0], layouts.main)
+        return (self._record(cells, columns, where) for where, cells, columns in rows)
 
     def _record(self, cells: Cells, columns: Columns, where: str) -> Record:
         text = cells[columns.text] if columns.text else None
-        if (
-            columns.tokens
-            and (self.task == "tag" or text is None)
-            and not is_blank(cells[columns.tokens])
-        ):
-            record = token_record(cells[columns.tokens], where)
-        elif columns.label and holds_tags(cells[columns.label]):
+        record = None
+        if columns.tokens and (self.task == "tag" or text is None):
+            record = tokenized_record(text, cells[columns.tokens], where)
+        if not record and columns.label and holds_tags(cells[columns.label]):
             record = token_record(text, where, len(split_cell(cells[columns.label], where)))
-        else:
-            record = Record(as_text(text, where), where=where)
+        record = record or Record(as_text(text, where), where=where)
         if columns.pair and (self.pair or native(cells[columns.pair]) is not None):
             record.pair = as_text(cells[columns.pair], where)
-            if self.task == "rank":
-                asked = names.fold(columns.text), names.fold(columns.pair)
-                record.passage = asked == ("question", "context")
+            record.passage = self.task == "rank" and names.fold(columns.pair) in names.CONTEXT
+        elif self.task == "qa":
+            _refuse_misnamed_context(cells, columns, where)
         if columns.id:
-            record.id = native(cells[columns.id])
+            # An empty id is still one, so that all results have the same fields.
+            record.id = "" if (given := native(cells[columns.id])) is None else given
             if isinstance(record.id, str) and not record.id.isascii():
                 as_text(record.id, where)  # it will be written out again
         return self._finish(record)
@@ -132,3 +109,29 @@ class _Builder:
             tokens = token_record(record.text, record.where)
             record.text, record.words = tokens.text, tokens.words
         return record
+
+
+def _unused_texts(cells: Cells, columns: Columns) -> Iterator[tuple[str, str]]:
+    for key, cell in cells.items():
+        used = key in (columns.text, columns.tokens, columns.pair, columns.label, columns.id)
+        if not used and isinstance(cell, str) and cell.strip() and not NUMBER.fullmatch(cell):
+            yield key, cell
+
+
+def _note_unnamed(name: str, cells: Cells, columns: Columns) -> None:
+    """Without a header, a label cannot be told from the end of a text that holds a comma."""
+    for key, text in _unused_texts(cells, columns):
+        if str(key).isdecimal():
+            note(
+                f"{name}: column {key}, such as {text!r:.40}, is not read. If it is part of the "
+                "text, put each text in double quotes, or on a line of a .txt file."
+            )
+
+
+def _refuse_misnamed_context(cells: Cells, columns: Columns, where: str) -> None:
+    for key, _ in _unused_texts(cells, columns):
+        if names.fold(key) not in _NOT_CONTEXTS:
+            raise BernieError(
+                f"{where}: the question has no context, and the field {key!r} is not used.\n"
+                f'If it is the context, call it "context" or give --pair-column {key}.'
+            )

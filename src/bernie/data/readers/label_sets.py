@@ -1,47 +1,91 @@
 """Several labels in one cell: a list, a 0/1 vector, or a text with separators."""
 
-from collections.abc import Sequence
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
 from typing import Any
 
-from bernie.data.readers.cells import as_text, structured
-from bernie.errors import note
+from bernie.data.readers.cells import as_flag, as_text, structured
+from bernie.errors import BernieError, note
 
-_SEPARATORS = "|;；,，、\x02 "
+# Each holds the marks that count as one. Spaces come last, since names of labels hold them too.
+_SEPARATORS = ("|｜", ";；", ",，", "、", "\x02", " \u3000\n")
+_BRACKETED = re.compile(r"\s*\[([^][]*)\]\s*")  # a list without quotes, or as NumPy prints it
 
 
 def label_separator(texts: Sequence[str]) -> str | None:
-    """The first separator that occurs. Spaces come last, since names of labels hold them too."""
-    return next((mark for mark in _SEPARATORS if any(mark in text.strip() for text in texts)), None)
+    """The first separator that occurs."""
+    used = {character for text in texts for character in _bare(text)}
+    return next((marks for marks in _SEPARATORS if used & set(marks)), None)
 
 
 def split_labels(text: str, separator: str | None) -> list[str]:
-    parts = text.split(separator) if separator else [text]
+    parts = re.split(f"[{separator}]", _bare(text)) if separator else [_bare(text)]
     return [part.strip() for part in parts if part.strip()]
 
 
-def read_label_sets(cells: list[tuple[str, Any]], name: str) -> list[list[str]]:
-    """The labels of each (place, cell). An empty cell has none."""
+def read_label_sets(
+    cells: list[tuple[str, Any]], name: str, known: Collection[str]
+) -> list[list[str]]:
+    """The labels of each (place, cell). An empty cell has none. `known` are the model's."""
     values = [(where, structured(cell)) for where, cell in cells]
-    texts = list({value for _, value in values if isinstance(value, str)})
-    separator = label_separator(texts)
-    words = [word for text in texts for word in text.split()]
-    if separator == " " and len(set(words)) == len(words) and all(map(_is_english, words)):
-        separator = None  # no word comes twice, so "world news" is the name of one label
-        note(f"{name}: labels are not split at spaces. Put | between the labels of a row.")
-    if separator:
-        note(f"{name}: labels are split at {separator!r}.")
+    values = [(w, v if isinstance(v, list) else as_text(v, w).strip()) for w, v in values]
+    split = _split_texts({v for _, v in values if isinstance(v, str)}, name, set(known))
     sets = [
         [label for item in value if (label := as_text(item, where).strip())]
         if isinstance(value, list)
-        else split_labels(as_text(value, where), separator)
+        else split[value]
         for where, value in values
     ]
-    is_binary = len(set(map(len, sets))) == 1 and all(set(labels) <= {"0", "1"} for labels in sets)
-    if is_binary and any(len(set(labels)) < len(labels) or labels == ["1", "0"] for labels in sets):
-        note(f"{name}: the labels are 0/1 vectors. Each label is named by its position, from 0.")
-        return [[str(i) for i, flag in enumerate(labels) if flag == "1"] for labels in sets]
-    return [list(dict.fromkeys(labels)) for labels in sets]
+    vectors = [[as_flag(label) for label in labels] for labels in sets]
+    if not (width := _vector_width([vector for vector in vectors if vector])):
+        return [list(dict.fromkeys(labels)) for labels in sets]
+    for (where, cell), vector in zip(cells, vectors, strict=True):
+        if vector and (len(vector) != width or None in vector):
+            raise BernieError(
+                f"{where}: {cell!r:.40} stands among 0/1 vectors of length {width}. Correct it."
+            )
+    note(f"{name}: the labels are 0/1 vectors. Each label is named by its position, from 0.")
+    return [[str(i) for i, flag in enumerate(vector) if flag] for vector in vectors]
+
+
+def _bare(text: str) -> str:
+    return (found[1] if (found := _BRACKETED.fullmatch(text)) else text).strip()
+
+
+def _split_texts(texts: set[str], name: str, known: set[str]) -> dict[str, list[str]]:
+    unknown = [text for text in texts if text not in known and _bare(text) not in known]
+    separator, spaces = label_separator(unknown), _SEPARATORS[-1]
+    words = [word for text in unknown for word in _bare(text).split()]
+    # Where no word comes twice, "world news" is the name of one label.
+    phrases = len(set(words)) == len(words) and all(map(_is_english, words))
+    if separator == spaces and (any(" " in label for label in known) if known else phrases):
+        separator = None
+        note(f"{name}: labels are not split at spaces. Put | between the labels of a row.")
+    if separator:
+        note(f"{name}: labels are split at {separator[0]!r}.")
+    split = {text: [text if text in known else _bare(text)] for text in texts}
+    split |= {text: split_labels(text, separator) for text in unknown}
+    labels = known or {label for parts in split.values() for label in parts}
+
+    def resplit(part: str) -> list[str]:
+        """A row may have another separator than the rest, as its pieces show by being labels."""
+        pieces = split_labels(part, "".join(_SEPARATORS[:-1]))
+        return pieces if pieces and part not in known and labels.issuperset(pieces) else [part]
+
+    return {text: [p for part in parts for p in resplit(part)] for text, parts in split.items()}
+
+
+def _vector_width(rows: list[list[bool | None]]) -> int:
+    """The usual length if the rows are 0/1 vectors, else 0. Ids 0 and 1 neither repeat nor fall."""
+    flags = [row for row in rows if None not in row]
+    widths = Counter(map(len, flags))
+    repeats = any(len(set(row)) < len(row) for row in flags)
+    two_wide = widths[2] == len(rows) and [True, False] in flags
+    return (
+        widths.most_common(1)[0][0] if 2 * len(flags) > len(rows) and (repeats or two_wide) else 0
+    )
 
 
 def _is_english(word: str) -> bool:
-    return word.isascii() and not word.isdecimal()
+    return word.isascii() and not word.isdecimal() and as_flag(word) is None

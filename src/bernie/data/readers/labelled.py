@@ -1,17 +1,31 @@
 """Read a labelled file, or labelled rows in memory, for one task."""
 
+from collections.abc import Collection
 from typing import Any, get_args
 
 from bernie.data.readers.answers import read_answers
-from bernie.data.readers.cells import as_number, as_text, is_blank, native, too_long
+from bernie.data.readers.cells import (
+    as_flag,
+    as_number,
+    as_text,
+    is_blank,
+    native,
+    structured,
+    too_long,
+)
 from bernie.data.readers.columns import Columns, choose_columns
-from bernie.data.readers.entities import tagged_record
+from bernie.data.readers.entities import holds_spans, tagged_record
 from bernie.data.readers.infer_task import infer_task
 from bernie.data.readers.label_sets import read_label_sets
-from bernie.data.readers.misreads import note_look_alikes, refuse_token_rows, refuse_unknown_header
+from bernie.data.readers.misreads import (
+    note_classes,
+    note_look_alikes,
+    refuse_token_rows,
+    refuse_unknown_header,
+)
 from bernie.data.readers.sources import open_table
 from bernie.data.readers.table import SAMPLE_ROWS, Cells, Row, Tally
-from bernie.data.readers.tags import holds_tags, split_cell
+from bernie.data.readers.tags import split_cell
 from bernie.data.records import MAX_RECORD_CHARS, LabelledSet, Record
 from bernie.data.tag_schemes import scheme_of
 from bernie.errors import BernieError, note
@@ -19,11 +33,16 @@ from bernie.options import ReadOptions, TaskName, require_choice
 
 
 def read_labelled(
-    data: Any, options: ReadOptions, task: TaskName | None = None, *, pair: bool | None = None
+    data: Any,
+    options: ReadOptions,
+    task: TaskName | None = None,
+    *,
+    pair: bool | None = None,
+    labels: Collection[str] = (),
 ) -> LabelledSet:
     """Read a path, a list of dicts, a DataFrame or a `datasets.Dataset`.
 
-    Without a `task`, it is inferred. `pair` says whether the model is known to take pairs.
+    Without a `task`, it is inferred. `pair` and `labels` are the model's, where it is known.
     """
     if task is not None:
         require_choice("task", task, get_args(TaskName))
@@ -42,7 +61,7 @@ def read_labelled(
         columns.group = None
 
     tally = Tally()
-    records = _build(name, rows, columns, task, tally)
+    records = _build(rows, _gold(name, rows, columns, task, labels), columns, task, tally)
     if not records:
         raise BernieError(f"{name}: no row has both a text and a label ({columns}).")
     if task == "classify" and all(str(key).isdecimal() for key in keys):
@@ -51,18 +70,23 @@ def read_labelled(
         refuse_token_rows(name, records)
     note(f"{name}: {len(records):,} examples for {task} ({columns}).")
     tally.report()
+    if task in ("classify", "multilabel"):
+        note_classes(name, records, labels)
     note_look_alikes(records)
     if task != "tag":
         return LabelledSet(name, task, records)
     cells = (row.get(columns.label or "") for row in sample)
-    tags = [split_cell(cell, name) for cell in cells if holds_tags(cell)]
+    tags = [split_cell(cell, name) for cell in cells if _lists_tags(cell)]
     return LabelledSet(name, task, records, scheme_of(tags))
 
 
+def _lists_tags(cell: Any) -> bool:
+    return isinstance(structured(cell), str | list) and not holds_spans(cell)
+
+
 def _build(
-    name: str, rows: list[Row], columns: Columns, task: TaskName, tally: Tally
+    rows: list[Row], gold: list[Any], columns: Columns, task: TaskName, tally: Tally
 ) -> list[Record]:
-    gold = _gold(name, rows, columns, task)
     records = []
     for (where, cells), label in zip(rows, gold, strict=True):
         if lack := _lacks(cells, columns):
@@ -87,13 +111,15 @@ def _lacks(cells: Cells, columns: Columns) -> str | None:
     return "second text" if columns.pair and is_blank(cells.get(columns.pair)) else None
 
 
-def _gold(name: str, rows: list[Row], columns: Columns, task: TaskName) -> list[Any]:
+def _gold(
+    name: str, rows: list[Row], columns: Columns, task: TaskName, known: Collection[str]
+) -> list[Any]:
     """Each row's label cell, after the steps that need the whole column."""
     if columns.label is None:
         return [[key for key in columns.flags if _flag(c.get(key), where)] for where, c in rows]
     cells = [(where, row.get(columns.label)) for where, row in rows]
     if task == "multilabel":
-        sets = read_label_sets(cells, name)
+        sets = read_label_sets(cells, name, known)
         return [s if columns.label in row else None for s, (_, row) in zip(sets, rows, strict=True)]
     gold = [cell for _, cell in cells]
     # SNLI and its kin write "-" where the annotators did not agree.
@@ -103,10 +129,10 @@ def _gold(name: str, rows: list[Row], columns: Columns, task: TaskName) -> list[
 
 
 def _flag(cell: Any, where: str) -> bool:
-    text = as_text(cell, where).strip().lower()
-    if text not in ("", "0", "0.0", "false", "1", "1.0", "true"):
+    text = as_text(cell, where).strip()
+    if (flag := as_flag(text or "0")) is None:
         raise BernieError(f"{where}: {text!r:.40} stands in a column of 0 and 1. Correct it.")
-    return text in ("1", "1.0", "true")
+    return flag
 
 
 def _record(

@@ -41,6 +41,16 @@ SOURCE = _names("source src prompt article 原文 输入")
 TARGET = _names("target tgt output summary completion response reply 目标 输出 摘要 回复")
 GROUP = _names("group groupid qid questionid queryid 问题id 问题编号 分组")
 ID = _names("id idx index uid guid uuid pairid 编号 序号")
+BODY = _names("content body document 正文 内容")  # of a document, beside its title
+TERM = _names(
+    "term terms word words entity phrase keyword name text 词 词语 词条 词汇 术语 关键词 实体 名称"
+)
 
 INPUT = TEXT | FIRST | SECOND | QUESTION | CONTEXT | TOKENS
 KNOWN = INPUT | CANDIDATE | ANSWER | SPANS | VALUE | LABEL | SOURCE | TARGET | GROUP | ID
+
+
+def is_id_of_something(name: object) -> bool:
+    """Such as review_id, but not label_id, which holds classes."""
+    found = re.fullmatch(r"(.*[^A-Za-z])(?:id|编号)|(.*[^A-Z])(?:ID|Id)", str(name).strip())
+    return found is not None and fold(found[1] or found[2]) not in LABEL

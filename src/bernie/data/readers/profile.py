@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 from typing import Any, Literal
 
-from bernie.data.readers.cells import NUMBER, is_blank, native, structured
+from bernie.data.readers.cells import NUMBER, as_flag, is_blank, native, structured
 from bernie.data.readers.entities import holds_entities
 
 Kind = Literal["empty", "id", "date", "number", "entities", "list", "class", "text"]
@@ -45,5 +45,5 @@ def length(column: list[Any]) -> float:
 
 
 def is_flags(column: list[Any]) -> bool:
-    values = {str(native(cell)).strip().lower() for cell in column if not is_blank(cell)}
-    return bool(values) and values <= {"0", "1", "0.0", "1.0", "true", "false"}
+    values = {as_flag(str(native(cell))) for cell in column if not is_blank(cell)}
+    return bool(values) and None not in values

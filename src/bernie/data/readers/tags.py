@@ -21,7 +21,8 @@ def check_tag(tag: str, where: str) -> None:
 def split_cell(cell: Any, where: str) -> list[str]:
     """The tokens or tags in a cell: a list, or a string joined by \\x02 (Baidu) or by spaces."""
     if isinstance(items := structured(cell), list):
-        return [as_text(item, where) for item in items]
+        # Prodigy's tokens are objects.
+        return [as_text(i.get("text", i) if isinstance(i, dict) else i, where) for i in items]
     text = as_text(cell, where)
     return text.split("\x02") if "\x02" in text else [item for item in text.split(" ") if item]
 
@@ -54,6 +55,17 @@ def join_tokens(tokens: list[str], where: str) -> tuple[str, list[tuple[int, int
         parts.append(token)
         words.append((end, end := end + len(token)))
     return as_text("".join(parts), where), words
+
+
+def align_tokens(tokens: list[str], text: str) -> list[tuple[int, int]] | None:
+    """Where each token lies in the text. None unless they spell it, spaces aside."""
+    words, end = [], 0
+    for token in tokens:
+        start = text.find(token, end)
+        if not token or start < 0 or text[end:start].strip():
+            return None
+        words.append((start, end := start + len(token)))
+    return None if text[end:].strip() else words
 
 
 def decode_tags(tags: list[str], words: list[tuple[int, int]], where: str) -> list[Span]:

@@ -5,17 +5,18 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from bernie.data.readers.cells import as_text, native
-from bernie.data.readers.header import GridRow, find_header, name_rows
+from bernie.data.readers.header import GridRow, find_header
 from bernie.data.readers.table import SAMPLE_ROWS, Row, as_cells
+from bernie.data.text import require_file
 from bernie.errors import BernieError, note
 from bernie.options import ReadOptions
 
 
-def read_spreadsheet(path: str, options: ReadOptions) -> Iterator[Row]:
+def read_spreadsheet(path: str, options: ReadOptions) -> Iterator[GridRow]:
     import python_calamine as calamine
 
     try:
-        with calamine.CalamineWorkbook.from_path(path) as book:
+        with calamine.CalamineWorkbook.from_path(require_file(path)) as book:
             visible = calamine.SheetVisibleEnum.Visible
             names = [about.name for about in book.sheets_metadata if about.visible == visible]
             sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
@@ -27,7 +28,7 @@ def read_spreadsheet(path: str, options: ReadOptions) -> Iterator[Row]:
     sheet = max(sheets, key=lambda sheet: _has_header(sheet, path, options))
     if len(sheets) > 1:
         note(f"{path} has {len(sheets)} sheets. Only {sheet.name!r} is read.")
-    return name_rows(_grid(sheet, path), f"{path}, row ", options)
+    return _grid(sheet, path)
 
 
 def _grid(sheet: Any, path: str, rows: int | None = None) -> Iterator[GridRow]:
@@ -44,7 +45,7 @@ def read_parquet(path: str) -> Iterator[Row]:
     import pyarrow.parquet as pq
 
     try:
-        with pq.ParquetFile(path) as file:
+        with pq.ParquetFile(require_file(path)) as file:
             about = json.loads((file.schema_arrow.metadata or {}).get(b"huggingface", "{}"))
             rows = (row for batch in file.iter_batches(1024) for row in batch.to_pylist())
             yield from _rows(rows, f"{path}, row ", about.get("info", {}).get("features"))

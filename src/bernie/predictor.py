@@ -109,7 +109,13 @@ class Predictor:
             documents = read_documents(data, ReadOptions(**options))
             return perplexity(documents, self.backend, self.tokenizer)
         task = self._task_with(1, unanswerable)
-        labelled = read_labelled(data, ReadOptions(**options), task.spec.name, pair=task.spec.pair)
+        labelled = read_labelled(
+            data,
+            ReadOptions(**options),
+            task.spec.name,
+            pair=task.spec.pair,
+            labels=task.spec.labels,
+        )
         task.check(labelled)
         results = list(predict_records(task, self.backend, labelled.records))
         return {"examples": len(results)} | task.score(labelled.records, results)

@@ -34,8 +34,6 @@ class Gate:
         metrics.queued.set_function(lambda: self.queued)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
-            return await self.app(scope, receive, send)
         began, status, unread = time.perf_counter(), GONE, scope["method"] == "POST"
 
         async def receiving() -> Message:

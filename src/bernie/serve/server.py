@@ -1,6 +1,7 @@
 """Listen, load the model, and serve until told to stop."""
 
 import errno
+import gc
 import os
 import signal
 import socket
@@ -24,6 +25,7 @@ def serve(model: str, options: ServeOptions, running: RunOptions) -> None:
         if not is_loopback(host) and not options.api_key:
             note("Anyone who can reach this port can use the model. Consider --api-key.")
         note(f"Serving {model} on http://{f'[{host}]' if ':' in host else host}:{port}")
+        gc.freeze()  # so that no collection stalls requests to walk the libraries' objects
         server.run([listener])
 
 
@@ -52,6 +54,7 @@ def create_server(
     config = uvicorn.Config(
         create_app(model, options, local=is_loopback(listener.getsockname()[0])),
         ws="none",
+        lifespan="off",
         log_level="warning",
         access_log=False,  # a query string may hold a user's text
         proxy_headers=False,

@@ -93,7 +93,7 @@ class Predictor:
         self, data: Any, *, top_k: int = 1, unanswerable: bool | None = None, **options: Any
     ) -> Iterator[Result]:
         """`predict` in flat memory. `top_k` and `unanswerable` are for question answering."""
-        task = self._task_with(top_k, unanswerable)
+        task = self.task_with(top_k, unanswerable)
         records = read_inputs(
             _listed(data), ReadOptions(**options), task.spec.name, pair=task.spec.pair
         )
@@ -108,7 +108,7 @@ class Predictor:
 
             documents = read_documents(data, ReadOptions(**options))
             return perplexity(documents, self.backend, self.tokenizer)
-        task = self._task_with(1, unanswerable)
+        task = self.task_with(1, unanswerable)
         labelled = read_labelled(
             data,
             ReadOptions(**options),
@@ -199,7 +199,7 @@ class Predictor:
         ranked = sorted(zip(scores.tolist(), self.spec.relations, strict=True), reverse=True)
         return [{"relation": relation, "score": score} for score, relation in ranked]
 
-    def _task_with(self, top_k: int, unanswerable: bool | None) -> Task:
+    def task_with(self, top_k: int, unanswerable: bool | None) -> Task:
         require_positive(top_k=top_k)
         if top_k == 1 and unanswerable is None:
             return self.task

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from cyclopts import App, Parameter
 
-from bernie.cli import inference, pretraining, shipping, training
+from bernie.cli import inference, pretraining, serving, shipping, training
 from bernie.errors import BernieError
 
 app = App(
@@ -28,6 +28,7 @@ _COMMANDS: list[Callable[..., None]] = [
     inference.relations,
     shipping.compress,
     shipping.export,
+    serving.serve,
 ]
 for order, command in enumerate(_COMMANDS):
     app.command(command, sort_key=order)

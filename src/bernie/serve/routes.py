@@ -52,7 +52,7 @@ def add_model_routes(app: FastAPI, model: Predictor, worker: Worker, options: Se
 
     @lru_cache(256)  # requests share a batch when they share this object
     def predicting(top_k: int, unanswerable: bool | None) -> Run:
-        return partial(predict_records, model._task_with(top_k, unanswerable), model.backend)
+        return partial(predict_records, model.task_with(top_k, unanswerable), model.backend)
 
     def embedding(records: list[Record]) -> Iterator[Result]:
         inputs = [r.text if r.id is None else {"id": r.id, "text": r.text} for r in records]

@@ -60,9 +60,12 @@ def compress(
             f"{teacher.name} is not fine-tuned for an understanding task: it has no score to keep."
         )
     task = TASKS[spec.task.name](spec.task, teacher.tokenizer, spec.window(running.max_length))
-    held = read_labelled(dev, reading, task.spec.name, pair=task.spec.pair)
+    held, data = (
+        read_labelled(source, reading, spec.task.name, pair=spec.task.pair, labels=spec.task.labels)
+        for source in (dev, train)
+    )
     task.check(held)
-    records = read_labelled(train, reading, task.spec.name, pair=task.spec.pair).records
+    records = data.records
     if unlabelled is not None:
         records += read_inputs(unlabelled, reading, task.spec.name, pair=task.spec.pair)
     # A student is taught on raw text, where every word is read.

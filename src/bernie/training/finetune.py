@@ -62,7 +62,11 @@ def finetune(
     with RunFolder(out, training) as folder:
         data = read_labelled(train, reading, task)
         spec = _with_pooling(TASKS[data.task].describe(data), pooling)
-        given = None if dev is None else read_labelled(dev, reading, data.task, pair=spec.pair)
+        given = (
+            None
+            if dev is None
+            else read_labelled(dev, reading, data.task, pair=spec.pair, labels=spec.labels)
+        )
 
         if training.shard and spec.name == "generate":
             raise BernieError("--shard cannot be used with --task generate, which has to decode.")

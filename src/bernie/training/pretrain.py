@@ -51,7 +51,7 @@ def pretrain(
     with RunFolder(out, training) as folder:
         chosen, lenient = load_recipe(recipe), recipe in RECIPES
         classes = classes_of(chosen, data, lenient=lenient)
-        terms = read_terms(add_terms or (), reading.encoding)
+        terms = read_terms(add_terms or ())
         wanted = chosen.towers or (Towers() if DocumentLM in classes.values() else None)
         new = towers.from_scratch if wanted else start.from_scratch
         checkpoint = _starting_point(model, size, tokenizer, vocab_size, corpus, reading, new)

@@ -24,7 +24,7 @@ _JIEBA = re.compile(
 _GAP = re.compile(r"[\s,，]")
 
 
-def read_terms(paths: StrPath | Iterable[StrPath], _encoding: object = None) -> list[str]:
+def read_terms(paths: StrPath | Iterable[StrPath]) -> list[str]:
     """The terms of these files and folders, as listed. They are UTF-8 whatever the corpus is."""
     terms: list[str] = []
     for path in [paths] if isinstance(paths, str | os.PathLike) else paths:

@@ -137,10 +137,10 @@ def measure(side, checkpoint, warm_up, batches, hardware):
 
 def matmul_flops(hardware):
     a, b = (torch.randn(n, 768).to(hardware.device, hardware.dtype) for n in (4096, 3072))
-    times = []
-    for _ in range(12):
+    times, out = [], a @ b.T
+    for _ in range(24):
         began = time.perf_counter()
-        (a @ b.T)[0, 0].item()
+        torch.mm(a, b.T, out=out)[0, 0].item()
         times.append(time.perf_counter() - began)
     return 2 * 4096 * 3072 * 768 / min(times)
 

@@ -1,6 +1,7 @@
 """The two-tower model against plain references."""
 
 import math
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +16,7 @@ from bernie.data.batch import HIDDEN, LM, MLM, NEXT_SENTENCE, Head, Sequence, Ta
 from bernie.model.attention import layout
 from bernie.model.build import build
 from bernie.model.hardware import Hardware
+from bernie.model.inference import prepare_for_prediction
 from bernie.model.network import Network
 from bernie.model.relative import RelativePositions
 from bernie.training.step import Learner
@@ -186,3 +188,12 @@ def test_the_papers_shape_has_about_ten_billion_parameters():
     with torch.device("meta"):
         network = Network(ModelSpec(encoder=trunk, towers=towers, heads={LM: Head("next")}), 30000)
     assert 10e9 < sum(parameter.numel() for parameter in network.parameters()) < 11e9
+
+
+def test_weights_laid_out_for_prediction_give_the_same_outputs(backend, monkeypatch):
+    monkeypatch.setattr("bernie.model.inference.SMALLEST_PACKED", 0)
+    fast = TorchBackend(prepare_for_prediction(deepcopy(backend.network), FP32), FP32)
+    for head in (LM, MLM):
+        texts = [text(n, head=head) for n in (1, 14)]
+        close(np.concatenate(fast.run(texts, head)), np.concatenate(backend.run(texts, head)))
+    close(fast.decoder(1).read(0, text(14)), logits(backend, text(14))[0][-1])

@@ -13,6 +13,7 @@ from bernie.errors import BernieError
 from bernie.model.build import build
 from bernie.model.decoder import CachedDecoder
 from bernie.model.hardware import Hardware
+from bernie.model.inference import prepare_for_prediction
 from bernie.model.losses import correct_sum, loss_count, loss_sum
 from bernie.model.network import Network
 from bernie.options import RunOptions
@@ -26,11 +27,7 @@ class TorchBackend:
     @classmethod
     def for_prediction(cls, checkpoint: Checkpoint, options: RunOptions) -> "TorchBackend":
         hardware = Hardware.choose(options)
-        network = build(checkpoint).eval().requires_grad_(False).to(hardware.device)
-        for module in [*network.blocks.modules(), *network.towers.modules()]:
-            if isinstance(module, torch.nn.Linear):
-                module.to(hardware.dtype)  # once, where autocast would do it on every call
-        return cls(network, hardware)
+        return cls(prepare_for_prediction(build(checkpoint), hardware), hardware)
 
     def decoder(self, rows: int) -> CachedDecoder:
         return CachedDecoder(self.network, self.hardware, rows)

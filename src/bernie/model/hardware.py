@@ -20,7 +20,9 @@ class Hardware:
     @classmethod
     def choose(cls, options: RunOptions) -> "Hardware":
         device = _device(options.device)
-        return cls(device, _fastest(device) if options.precision == "auto" else options.precision)
+        return cls(
+            device, fastest_precision(device) if options.precision == "auto" else options.precision
+        )
 
     @property
     def dtype(self) -> torch.dtype:
@@ -54,7 +56,7 @@ def _device(name: str) -> torch.device:
     return torch.device(name)
 
 
-def _fastest(device: torch.device) -> str:
+def fastest_precision(device: torch.device) -> str:
     if device.type == "cuda":
         return "bf16" if torch.cuda.get_device_capability(device)[0] >= 8 else "fp16"
     # Without these instructions bf16 is emulated, many times slower than fp32.

@@ -24,12 +24,16 @@ class VocabularyHead(nn.Module):
         self.dense = nn.Linear(spec.width, config.width)
         self.norm = nn.LayerNorm(config.width, config.norm_eps)
         self.bias = nn.Parameter(torch.empty(config.vocab_size))
+        self.untied: nn.Module | None = None  # a faster copy of the last layer, for prediction
+
+    def tied(self, table: Tensor) -> tuple[Tensor, Tensor]:
+        if self.entries < len(table):  # spare embedding rows are never predicted
+            return table[: self.entries], self.bias[: self.entries]
+        return table, self.bias
 
     def forward(self, x: Tensor, table: Tensor) -> Tensor:
-        bias: Tensor = self.bias
-        if self.entries < len(table):  # spare embedding rows are never predicted
-            table, bias = table[: self.entries], bias[: self.entries]
-        return functional.linear(self.norm(self.activation(self.dense(x)).float()), table, bias)
+        x = self.norm(self.activation(self.dense(x)).float())
+        return self.untied(x) if self.untied else functional.linear(x, *self.tied(table))
 
 
 class Network(nn.Module):

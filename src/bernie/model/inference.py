@@ -1,0 +1,49 @@
+"""Weights laid out once for prediction, where training has to leave them as they are."""
+
+import platform
+
+import torch
+from torch import Tensor, nn
+
+from bernie.data.batch import LM
+from bernie.model.encoder import Block
+from bernie.model.hardware import Hardware, fastest_precision
+from bernie.model.network import Network, VocabularyHead
+
+SMALLEST_PACKED = 2**16  # weights; below this, oneDNN's cost per call outweighs its speed
+
+
+class PackedLinear(nn.Module):
+    """In oneDNN's own layout: two or three times as fast on a few rows, and no slower on many."""
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__()
+        self.packed = torch.ops.mkldnn._reorder_linear_weight(linear.weight, None)
+        self.shift = linear.bias.detach()
+
+    def forward(self, x: Tensor) -> Tensor:
+        x = x.to(self.shift.dtype)
+        return torch.ops.mkldnn._linear_pointwise(x, self.packed, self.shift, "none", [], "")
+
+
+def prepare_for_prediction(network: Network, hardware: Hardware) -> Network:
+    network.eval().requires_grad_(False).to(hardware.device)
+    for module in list(network.modules()):
+        if isinstance(module, Block):
+            for name, child in module.named_children():
+                if isinstance(child, nn.Linear):
+                    setattr(module, name, _fast(child, hardware))
+    if isinstance(head := getattr(network.heads, LM, None), VocabularyHead):
+        linear = nn.Linear(1, 1, device="meta")
+        tied = head.tied(network.embeddings.word.weight)
+        linear.weight, linear.bias = (nn.Parameter(tensor, requires_grad=False) for tensor in tied)
+        head.untied = _fast(linear, hardware)
+    return network
+
+
+def _fast(linear: nn.Linear, hardware: Hardware) -> nn.Module:
+    linear.to(hardware.dtype)  # once, where autocast would do it on every call
+    x86 = platform.machine() in ("x86_64", "AMD64") and torch.backends.mkldnn.is_available()
+    native = hardware.precision in ("fp32", fastest_precision(hardware.device))
+    packs = hardware.device.type == "cpu" and x86 and native
+    return PackedLinear(linear) if packs and linear.weight.numel() >= SMALLEST_PACKED else linear

@@ -66,10 +66,11 @@ def fastest_precision(device: torch.device) -> str:
     return "bf16" if native and torch.ops.mkldnn._is_mkldnn_bf16_supported() else "fp32"
 
 
-def keep_freed_pages() -> None:
-    """Stop glibc from returning large tensors to the kernel, only to fault them in again."""
+def keep_freed_pages(*, training: bool) -> None:
+    """Stop glibc from returning freed tensors to the kernel, only to fault them in again."""
     if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_max = -1, -4
+        trim_threshold, mmap_threshold, mmap_max = -1, -3, -4
         libc = ctypes.CDLL(None)
-        libc.mallopt(mmap_max, 0)
-        libc.mallopt(trim_threshold, 2**31 - 1)
+        libc.mallopt(mmap_threshold, 2**25)  # the most that older versions take
+        libc.mallopt(mmap_max, 0 if training else 65536)  # the second is its default
+        libc.mallopt(trim_threshold, 2**31 - 1 if training else 2**28)

@@ -7,14 +7,14 @@ from torch import Tensor, nn
 
 from bernie.data.batch import LM
 from bernie.model.encoder import Block
-from bernie.model.hardware import Hardware, fastest_precision
+from bernie.model.hardware import Hardware, fastest_precision, keep_freed_pages
 from bernie.model.network import Network, VocabularyHead
 
 SMALLEST_PACKED = 2**16  # weights; below this, oneDNN's cost per call outweighs its speed
 
 
 class PackedLinear(nn.Module):
-    """In oneDNN's own layout: two or three times as fast on a few rows, and no slower on many."""
+    """In oneDNN's own layout: two or three times as fast on a few rows, about even on many."""
 
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
@@ -27,6 +27,7 @@ class PackedLinear(nn.Module):
 
 
 def prepare_for_prediction(network: Network, hardware: Hardware) -> Network:
+    keep_freed_pages(training=False)
     network.eval().requires_grad_(False).to(hardware.device)
     for module in list(network.modules()):
         if isinstance(module, Block):

@@ -22,7 +22,7 @@ class Learner:
     """A network with its optimizer, in one process."""
 
     def __init__(self, network: Network, hardware: Hardware, freeze_trunk: bool = False) -> None:
-        keep_freed_pages()
+        keep_freed_pages(training=True)
         self.network, self.hardware = network, hardware
         self.frozen, self.dropout = freeze_trunk, 1.0
         self.trunk_states: dict[int, Tensor] = {}  # of a frozen trunk, by the id of a sequence

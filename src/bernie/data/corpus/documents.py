@@ -76,9 +76,10 @@ def _texts(table: Table, options: ReadOptions, tally: Tally) -> Texts:
     """Each row's text, with its pair as a second paragraph."""
     layouts = Layouts(options, prefer=BODY)
     _, rows = layouts.follow(table)
-    tally.add(
-        f"Tables read as {layouts.main}" if layouts.main else "Skipped empty tables", table.name
-    )
+    if not layouts.main:
+        tally.add("Skipped empty tables", table.name)
+    elif (layouts.main.text, layouts.main.pair) != ("text", None):
+        tally.add(f"Files read by their columns ({layouts.main})", table.name)
     for where, cells, columns in rows:
         keys = filter(None, (columns.text or columns.tokens, columns.pair))
         yield where, "\n".join(_text(cells[key], where) for key in keys)

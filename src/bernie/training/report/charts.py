@@ -33,7 +33,9 @@ def charts(metrics: list[dict[str, Any]]) -> list[Chart]:
         for name, value in scores.items():
             if name not in _NOT_SCORES and math.isfinite(value):
                 series.setdefault(f"held-out {name}", []).append((step, value))
-    return [_chart(title, values, steps, stages) for title, values in series.items()]
+    return [
+        _chart(title, values, steps, stages) for title, values in series.items() if len(values) > 1
+    ]
 
 
 def _chart(title: str, values: list[tuple[float, float]], steps: int, stages: list[int]) -> Chart:

@@ -62,7 +62,7 @@ def _tokens(task: Task, records: list[Record]) -> list[Check]:
             "[UNK] rate",
             f"{rate:.2%} of tokens are not in the vocabulary.",
             rate > 0.02,
-            tuple(f"{word[:40]} ({count:,} times)" for word, count in unknown.most_common(SHOWN)),
+            tuple(f"{word[:40]} × {count:,}" for word, count in unknown.most_common(SHOWN)),
         ),
         Check(
             "Lengths",

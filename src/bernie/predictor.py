@@ -158,8 +158,9 @@ class Predictor:
         tuples. Options: max_new_tokens, beams, temperature, top_k, top_p and seed.
         """
         alone = isinstance(prompts, str | tuple)
-        texts = [""] * (1 if alone else len(prompts))
-        for number, piece in self._generate([prompts] if alone else prompts, options):
+        prompts = [prompts] if alone else list(prompts)
+        texts = [""] * len(prompts)
+        for number, piece in self._generate(prompts, options):
             texts[number] += piece
         return texts[0] if alone else texts
 

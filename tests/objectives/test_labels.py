@@ -247,7 +247,9 @@ def test_relevance_names_the_line_of_an_unknown_grade(toy, tmp_path):
         toy.objective("relevance", search_log=path)
 
 
-@pytest.mark.parametrize("name", [name for name in OBJECTIVES if not name.endswith("-mask")])
+@pytest.mark.parametrize(
+    "name", [name for name in OBJECTIVES if not name.endswith(("-mask", "-lm"))]
+)
 def test_a_corpus_of_lone_sentences_is_refused_by_name(tmp_path, name):
     texts = [f"{word} bala" for word in WORDS]
     with pytest.raises(BernieError, match=f"The objective {name} cannot be used: it needs"):

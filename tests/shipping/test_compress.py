@@ -1,6 +1,7 @@
 """Compression keeps its accuracy budget, and its models run without torch or a network."""
 
 import json
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -12,6 +13,7 @@ from helpers import reviews, save_tiny, tiny_tokenizer
 import bernie
 from bernie import BernieError
 from bernie.backends.openvino import Cascade
+from bernie.backends.quiet import import_quietly
 from bernie.checkpoint.load import load_checkpoint
 from bernie.checkpoint.save import save_checkpoint
 from bernie.data.batch import Head
@@ -76,6 +78,24 @@ assert "openvino_telemetry" not in sys.modules
     assert result["scores"] == pytest.approx(small.predict(["他好的"])[0]["scores"], abs=0.02)
 
 
+@pytest.mark.parametrize(("threshold", "answering"), [(0.0, "first"), (1e9, "second")])
+def test_a_saved_cascade_uses_its_threshold(small, work, tmp_path, threshold, answering):
+    """The second graph here is the first with its two outputs swapped."""
+    openvino, folder = (
+        import_quietly("openvino"),
+        shutil.copytree(work / "small", tmp_path / "both"),
+    )
+    graph = openvino.Core().read_model(folder / "first.xml")
+    swapped = openvino.opset13.gather(graph.get_results()[0].input_value(0), [1, 0], 2)
+    openvino.save_model(
+        openvino.Model([swapped], graph.get_parameters()), folder / "second.xml", False
+    )
+    spec = small.spec.model_copy(update={"cascade": threshold})
+    (folder / "bernie.json").write_text(spec.model_dump_json(), "utf-8")
+    accuracy = bernie.load(folder).evaluate(TEST[:40])["accuracy"]
+    assert round(accuracy) == (answering == "first")
+
+
 def test_what_a_compressed_model_cannot_do_is_refused(small, work, tmp_path):
     with pytest.raises(BernieError, match="cannot embed"):
         small.embed(["好"])
@@ -120,7 +140,7 @@ def test_a_cascade_passes_on_what_the_student_is_unsure_of():
     judge = Judge(task, dev, Scripted())
     student, teacher = judge.trial("a", None, Scripted(12, 20)), judge.trial("b", None, Scripted())
     assert student.risk > 1 - student.score > 0.05
-    assert teacher.risk == 0
+    assert teacher.risk == pytest.approx(1 / len(dev))  # agreeing on a small set proves little
     student.seconds, teacher.seconds = 1, 4
     found = judge.cascade(student, teacher, head, 0.01)
     assert (found.score, 1 < found.seconds < 2) == (1, True)

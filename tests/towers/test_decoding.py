@@ -111,6 +111,7 @@ def test_options_that_make_no_sense_are_refused(options):
             'said , " it \' s well - known " ( for $ 1 , 000 ) .',
             ' said, "it\'s well-known" (for $1,000).',
         ),
+        ("", "may 5 , 2020 , 7 boys ' in 1999 . 20 left", "may 5, 2020, 7 boys' in 1999. 20 left"),
         ("北京", "很 好 , ok", "很好,ok"),
         ("the ", "end . next", "end. next"),
         ("play", "##ing now", "ing now"),

@@ -66,6 +66,14 @@ def test_it_continues_a_text_and_has_low_perplexity(trained, work, capsys):
     assert scores["perplexity"] < 4
 
 
+def test_going_on_keeps_the_generation_tower_only_if_it_is_trained(trained, work, tmp_path):
+    for recipe, sides in [(None, 2), ("bert", 1)]:
+        options = {"recipe": recipe, "steps": 2, "out": tmp_path / str(sides)}
+        spec = bernie.pretrain(work / "corpus.jsonl", model=trained, **options).spec
+        assert (len(spec.towers.sides), "lm" in spec.heads) == (sides, sides == 2)
+        assert spec.towers.chunk == 24
+
+
 def test_it_ranks_relations(work, tmp_path, capsys):
     (tmp_path / "recipe.toml").write_text(
         "[towers]\n[objectives.knowledge-text]\nrelation_share = 1"
@@ -211,6 +219,8 @@ def test_alignment_equals_a_search_of_every_sentence(seed):
     [
         ("a.tsv", "\ufeffHead\tRelation\tTail\r\n张三\t住在\t北京\r\n\r\n"),
         ("a.jsonl", '{"head": "张三", "relation": "住在", "tail": "北京"}\n'),
+        ("a.jsonl", '{"tokens": ["a", "b", "c"], "triples": [["张三", "住在", "北京"]]}'),
+        ("a.jsonl", '{"head": "张三", "relation": "住在", "tail": ["北京"]}'),
         ("a.jsonl", '["张三", "住在", "北京"]\n["张三", "住在", "北京"]\n'),
         (
             "a.json",

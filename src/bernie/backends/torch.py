@@ -9,10 +9,9 @@ from torch import Tensor
 
 from bernie.checkpoint.load import Checkpoint
 from bernie.data.batch import Batch, Floats, Ints, Sequence, pack, split_by_tokens
-from bernie.errors import BernieError
 from bernie.model.build import build
 from bernie.model.decoder import CachedDecoder
-from bernie.model.hardware import Hardware
+from bernie.model.hardware import Hardware, finite
 from bernie.model.inference import prepare_for_prediction
 from bernie.model.losses import correct_sum, loss_count, loss_sum
 from bernie.model.network import Network
@@ -65,12 +64,7 @@ class TorchBackend:
         for indices, batch in micro_batches(sequences, self.network, self.hardware):
             with torch.no_grad(), self.hardware.autocast():
                 outputs = self.network(batch)
-            if not all(rows.sum(dtype=torch.float32).isfinite() for rows in outputs.values()):
-                raise BernieError(
-                    "The model's outputs are not finite.\n"
-                    "Try --precision fp32 or, in training, a lower --lr."
-                )
-            yield indices, batch, outputs
+            yield indices, batch, {name: finite(rows) for name, rows in outputs.items()}
 
 
 def batch_tokens(network: Network, hardware: Hardware) -> int:

@@ -36,7 +36,7 @@ def pretrain(
     out: str,
     model: str | None = None,
     size: str | None = None,
-    recipe: str = "ernie-1.0",
+    recipe: str | None = None,
     tokenizer: str | None = None,
     vocab_size: int | None = None,
     add_terms: list[str] | None = None,
@@ -58,7 +58,8 @@ def pretrain(
     size
         Start from scratch at this size: tiny, small, base or large.
     recipe
-        bert, ernie-1.0, ernie-2.0, ernie-3.0 or a TOML file.
+        bert, ernie-1.0, ernie-2.0, ernie-3.0 or a TOML file. The default is ernie-1.0, or
+        ernie-3.0 for a model with two towers.
     tokenizer
         With --size, the model whose vocabulary to use. Without it, one is trained on the corpus.
     vocab_size

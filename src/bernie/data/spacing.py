@@ -6,20 +6,21 @@ import re
 CJK = re.compile(
     "[\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef\U00020000-\U0003ffff]"
 )
-_CLOSERS, _OPENERS, _JOINERS = ".,;:!?%)]}”…", "([{$£€#“‘", "'’-/_@"
+_CLOSERS, _OPENERS, _JOINERS = ".,;:!?%)]}”…", "([{$£€#“‘", "-/_@"
+_APOSTROPHES, _CONTRACTIONS = "'’", ("s", "t", "re", "ve", "ll", "d", "m")
 
 
 class Speller:
     """Gives each token's text as it comes, so that output can be streamed."""
 
     def __init__(self, before: str = "") -> None:
-        self.tail = before[-2:]
+        self.tail = before[-5:]
         self.quoting = before.count('"') % 2 == 1
 
     def __call__(self, token: str) -> str:
         piece = token[2:] if token.startswith("##") else " " * self._spaced(token) + token
         self.quoting ^= token == '"'
-        self.tail = (self.tail + piece)[-2:]
+        self.tail = (self.tail + piece)[-5:]
         return piece
 
     def _spaced(self, token: str) -> bool:
@@ -28,9 +29,12 @@ class Speller:
             return False
         if self.quoting and '"' in (last, first):
             return False
-        if first.isdecimal() and re.fullmatch(r"\d[.,:]", self.tail):
-            return False
+        # After a year, a stop or a comma is punctuation; so is a comma before no three digits.
+        if first.isdecimal() and re.search(r"(?<!\d)\d{1,3}[.,:]$", self.tail):
+            return last == "," and len(token) != 3
+        if last in _APOSTROPHES:
+            return token not in _CONTRACTIONS
         # Half-width punctuation inside Chinese text takes no space either.
-        if CJK.match(self.tail) and not last.isalnum():
+        if CJK.match(self.tail[-2:]) and not last.isalnum():
             return False
-        return first not in _CLOSERS + _JOINERS and last not in _OPENERS + _JOINERS
+        return first not in _CLOSERS + _APOSTROPHES + _JOINERS and last not in _OPENERS + _JOINERS

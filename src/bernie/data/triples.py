@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -79,18 +80,22 @@ def _table_values(source: Source) -> Iterator[tuple[str, Any]]:
             )
 
 
-def _walk(value: Any) -> Iterator[Triple]:
+def _walk(value: Any, may_be_triple: bool = True) -> Iterator[Triple]:
+    """A field's own list of three, such as `tokens`, is no triple; one in a list of lists is."""
     if isinstance(value, dict):
         named = {fold(key): item for key, item in value.items()}
         for fields in _FIELDS:
             if named.keys() >= set(fields):
-                head, relation, tail = (_text(named[field]) for field in fields)
-                yield head, relation, tail
+                parts = (named[field] for field in fields)
+                for head, relation, tail in product(
+                    *(p if isinstance(p, list) else [p] for p in parts)
+                ):
+                    yield _text(head), _text(relation), _text(tail)
                 return
-        value = [item for item in value.values() if not isinstance(item, str)]
-    if isinstance(value, list):
-        if len(value) == 3 and all(isinstance(item, str) for item in value):
-            yield value[0].strip(), value[1].strip(), value[2].strip()
+        yield from (triple for item in value.values() for triple in _walk(item, False))
+    elif isinstance(value, list):
+        if may_be_triple and len(value) == 3 and not any(isinstance(i, list | dict) for i in value):
+            yield _text(value[0]), _text(value[1]), _text(value[2])
         else:
             yield from (triple for item in value for triple in _walk(item))
 

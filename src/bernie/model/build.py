@@ -1,5 +1,8 @@
 """From a checkpoint to a network, with every tensor accounted for."""
 
+import math
+
+import psutil
 import torch
 from torch import Tensor
 
@@ -15,6 +18,12 @@ def build(checkpoint: Checkpoint) -> Network:
     with torch.device("meta"):
         network = Network(checkpoint.spec, len(checkpoint.tokenizer))
     shapes = {name: tensor.shape for name, tensor in network.state_dict().items()}
+    size, memory = 4 * sum(map(math.prod, shapes.values())), psutil.virtual_memory().total
+    if size > memory:
+        raise BernieError(
+            f"The weights of {checkpoint.name} alone take {size / 2**30:.0f} GiB, and this machine "
+            f"has {memory / 2**30:.0f}. Choose a smaller model."
+        )
     weights = checkpoint.weights | {
         name: _initial(name, shape)
         for name, shape in shapes.items()

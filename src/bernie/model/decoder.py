@@ -10,7 +10,7 @@ from torch import Tensor
 from bernie.data.batch import LM, Floats, Ints, Sequence
 from bernie.model.attention import attend, hiding
 from bernie.model.encoder import Block
-from bernie.model.hardware import Hardware
+from bernie.model.hardware import Hardware, finite
 from bernie.model.network import Network
 from bernie.model.recurrence import remembered
 from bernie.model.relative import RelativePositions
@@ -127,7 +127,7 @@ class CachedDecoder:
             )
 
     def _logits(self, states: Tensor) -> Tensor:
-        return self.network.heads[LM](states, self.network.embeddings.word.weight)
+        return finite(self.network.heads[LM](states, self.network.embeddings.word.weight))
 
     def _feed(self, rows: slice, ids: Ints, type_ids: Ints) -> Tensor:
         """[rows, tokens] that fit in each row's chunk. Returns their final states, packed."""

@@ -66,6 +66,14 @@ def fastest_precision(device: torch.device) -> str:
     return "bf16" if native and torch.ops.mkldnn._is_mkldnn_bf16_supported() else "fp32"
 
 
+def finite(outputs: torch.Tensor) -> torch.Tensor:
+    if not outputs.sum(dtype=torch.float32).isfinite():
+        raise BernieError(
+            "The model's outputs are not finite. Try --precision fp32, or a lower --lr."
+        )
+    return outputs
+
+
 def keep_freed_pages(*, training: bool) -> None:
     """Stop glibc from returning freed tensors to the kernel, only to fault them in again."""
     if platform.libc_ver()[0] == "glibc":

@@ -87,7 +87,7 @@ def distil(
             "logit error": backend.measure(taught[:_CHUNK])[TASK]["loss"]
         },
         validate_at=set(),
-        announce=False,
+        lasting=False,
         finish=lambda trained: replace(trained, spec=spec),
     )
     options = TrainOptions(seed=seed)

@@ -27,6 +27,7 @@ class Trial:
     score: float = 0.0
     risk: float = 0.0  # the drop in score, plus its standard error
     threshold: float | None = None
+    retrained: bool = False
 
 
 class Judge:
@@ -40,8 +41,8 @@ class Judge:
         self.original = Trial("original", [], *self._time(original))
         self.original.score, self.fold_scores = self._scores(self.original.outputs)
 
-    def trial(self, name: str, graph: Any, runner: Runner) -> Trial:
-        return self._scored(Trial(name, [graph], *self._time(runner)))
+    def trial(self, name: str, graph: Any, runner: Runner, retrained: bool = True) -> Trial:
+        return self._scored(Trial(name, [graph], *self._time(runner), retrained=retrained))
 
     def cascade(self, small: Trial, large: Trial, head: Head, budget: float) -> Trial | None:
         """The fastest that is within budget, as are all that defer more."""
@@ -60,7 +61,14 @@ class Judge:
             )
             name = f"{small.name}, passing {deferred.mean():.0%} on to {large.name}"
             trial = self._scored(
-                Trial(name, small.graphs + large.graphs, outputs, seconds, threshold=threshold)
+                Trial(
+                    name,
+                    small.graphs + large.graphs,
+                    outputs,
+                    seconds,
+                    threshold=threshold,
+                    retrained=True,
+                )
             )
             if trial.risk > budget:
                 break
@@ -78,6 +86,8 @@ class Judge:
         trial.score, fold_scores = self._scores(trial.outputs)
         drops = self.fold_scores - fold_scores
         error = drops.std(ddof=1) / np.sqrt(len(drops)) if len(drops) > 1 else 0.0
+        if trial.retrained:  # a small dev set may show no disagreement by sheer luck
+            error = np.hypot(error, 1 / len(self.dev))
         trial.risk = self.original.score - trial.score + float(error)
         return trial
 

@@ -67,7 +67,9 @@ def compress(
     task.check(held)
     records = data.records
     if unlabelled is not None:
-        records += read_inputs(unlabelled, reading, task.spec.name, pair=task.spec.pair)
+        lines = isinstance(unlabelled, str | Path) and Path(unlabelled).suffix == ".txt"
+        own = ReadOptions(encoding=reading.encoding) if lines else reading
+        records += read_inputs(unlabelled, own, task.spec.name, pair=task.spec.pair)
     # A student is taught on raw text, where every word is read.
     texts = task.encode([replace(record, words=None) for record in records])
     sequences = [sequence for item in texts for sequence in item.sequences]
@@ -122,7 +124,11 @@ class _Search:
 
     def _try(self, name: str, checkpoint: Checkpoint) -> Trial:
         graph = quantize(checkpoint, self.sequences)
-        return self._record(self.judge.trial(name, graph, OpenVinoBackend(graph, self.head)))
+        return self._record(
+            self.judge.trial(
+                name, graph, OpenVinoBackend(graph, self.head), checkpoint is not self.teacher
+            )
+        )
 
     def _record(self, trial: Trial) -> Trial:
         verdict = "within" if trial.risk <= self.budget else "over"
@@ -138,6 +144,9 @@ class _Search:
         layers, student = max(1, round(depth / 3)), self.teacher
         if layers == depth or deadline - time.monotonic() < self.trial_seconds:
             note("There is no time, or no layer to spare, for a student.")
+            return
+        if len(self.judge.dev) * self.budget <= 1:
+            note("The dev set is too small to show that a student is within budget; none is tried.")
             return
         taught = lessons(
             original, self.sequences, LABELLING_SHARE * (deadline - time.monotonic()), seed

@@ -69,9 +69,8 @@ class Search:
             if options.top_k or options.top_p
             else np.arange(len(logits))
         )
-        mass = np.cumsum(
-            np.exp((logits[order] - logits.max()) / (options.temperature or 1.0), dtype=np.float64)
-        )
+        gaps = logits[order].astype(np.float64) - logits.max()
+        mass = np.cumsum(np.exp(gaps / (options.temperature or 1.0)))
         if options.top_p:
             mass = mass[: np.searchsorted(mass, options.top_p * mass[-1]) + 1]
         return int(order[np.searchsorted(mass, generator.random() * mass[-1], "right")])

@@ -103,7 +103,9 @@ def _with_tower(
     generates = spec.name == "generate"
     if checkpoint.spec.towers:
         if generates:
-            return towers.with_sides(checkpoint, ("generation",), chunk=max_length)
+            return towers.with_sides(
+                checkpoint, ("generation",), chunk=checkpoint.spec.window(max_length)
+            )
         return towers.with_sides(checkpoint, ("understanding",))
     if generates or freeze_trunk:
         raise BernieError(

@@ -39,4 +39,4 @@ class Job:
     finish: Callable[[Checkpoint], Checkpoint] = lambda checkpoint: checkpoint
     # What the report shows beyond the curves, given a way to run the weights that were kept.
     findings: Callable[[Callable[[], Backend]], Findings | None] = lambda open_backend: None
-    announce: bool = True  # say where the model was saved
+    lasting: bool = True  # the folder is the user's, to resume or to use; not a scratch one

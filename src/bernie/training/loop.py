@@ -109,7 +109,7 @@ def _publish(
     findings = job.findings(lambda: TorchBackend.for_prediction(trained, run))
     write_report(folder.path, folder.read_metrics(), identity | {"model": trained.name}, findings)
     folder.finish()
-    if job.announce:
+    if job.lasting:
         note(f"Saved the model and report.html in {folder.path}.")
 
 
@@ -163,7 +163,9 @@ class _Loop:
                     progress.update(at.step, at.tokens, loss)
                 if validating:
                     self._validate()
-                if (planned or stopping or overdue) and not last:
+                if stopping and not job.lasting:
+                    raise KeyboardInterrupt
+                if job.lasting and (planned or stopping or overdue) and not last:
                     self._save()
                     saved = time.monotonic()
                     if stopping:

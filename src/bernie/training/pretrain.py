@@ -12,6 +12,7 @@ from bernie.data.text import StrPath
 from bernie.data.tokenizer import SPECIAL_TOKENS, Tokenizer, TokenizerSettings
 from bernie.data.vocabulary import add_terms, train_vocabulary
 from bernie.errors import BernieError, note
+from bernie.model.hardware import Hardware
 from bernie.objectives.curriculum import Curriculum, Feed, classes_of
 from bernie.objectives.document_lm import DocumentLM
 from bernie.objectives.recipes import RECIPES, Towers, load_recipe
@@ -32,7 +33,7 @@ def pretrain(
     out: StrPath,
     model: Model | None = None,
     size: str | None = None,
-    recipe: StrPath = "ernie-1.0",
+    recipe: StrPath | None = None,
     tokenizer: Model | None = None,
     vocab_size: int | None = None,
     add_terms: Paths = None,
@@ -49,20 +50,20 @@ def pretrain(
     if isinstance(corpus, Iterator):
         corpus = list(corpus)  # it is read more than once
     with RunFolder(out, training) as folder:
+        Hardware.choose(running)  # a wrong --device must not wait for the corpus
+        if recipe is None:
+            recipe = "ernie-3.0" if model and load_description(model)[0].towers else "ernie-1.0"
         chosen, lenient = load_recipe(recipe), recipe in RECIPES
         classes = classes_of(chosen, data, lenient=lenient)
         terms = read_terms(add_terms or ())
-        wanted = chosen.towers or (Towers() if DocumentLM in classes.values() else None)
-        new = towers.from_scratch if wanted else start.from_scratch
+        generates = DocumentLM in classes.values()
+        new = towers.from_scratch if generates or chosen.towers else start.from_scratch
         checkpoint = _starting_point(model, size, tokenizer, vocab_size, corpus, reading, new)
         if terms:
             checkpoint = _with_terms(checkpoint, terms)
         window = choose_window(checkpoint.spec, running.max_length)
-        if wanted:
-            checkpoint = _with_towers(checkpoint, wanted, window)
-        elif checkpoint.spec.towers:
-            generates = LM in checkpoint.spec.heads
-            checkpoint = towers.with_sides(checkpoint, SIDES if generates else ("understanding",))
+        if generates or chosen.towers or checkpoint.spec.towers:
+            checkpoint = _with_towers(checkpoint, chosen.towers or Towers(), window, generates)
         sources = Sources(corpus, checkpoint.tokenizer, window, data, reading)
         curriculum = Curriculum(chosen, classes, sources, lenient=lenient)
         feed, lr = plan_feed(curriculum, checkpoint.spec, training, fresh=model is None)
@@ -107,19 +108,26 @@ def _with_terms(checkpoint: Checkpoint, terms: list[str]) -> Checkpoint:
     return start.with_terms(checkpoint, *add_terms(checkpoint.tokenizer, terms))
 
 
-def _with_towers(checkpoint: Checkpoint, wanted: Towers, window: int) -> Checkpoint:
+def _with_towers(
+    checkpoint: Checkpoint, wanted: Towers, window: int, generates: bool
+) -> Checkpoint:
     if not checkpoint.spec.towers:
         checkpoint = towers.warm_start(checkpoint, wanted.trunk_layers)
+    elif wanted.trunk_layers not in (None, checkpoint.spec.encoder.layers):
+        raise BernieError(f"{checkpoint.name} has its trunk already. Remove trunk_layers.")
+    if not generates and LM in (heads := checkpoint.spec.heads):
+        note("The recipe has no document-lm, so the model will have no generation tower.")
+        checkpoint = start.adapt(checkpoint, heads={n: h for n, h in heads.items() if n != LM})
     settings = {"chunk": window, "memory": wanted.memory, "recurrence": wanted.recurrence}
-    return towers.with_sides(checkpoint, SIDES, **settings)
+    return towers.with_sides(checkpoint, SIDES if generates else SIDES[:1], **settings)
 
 
 def fit_to_objectives(checkpoint: Checkpoint, feed: Feed, *, fresh: bool) -> Checkpoint:
     """Add the heads and embedding rows that the objectives need. Earlier heads stay."""
     spec, objectives = checkpoint.spec, feed.curriculum.objectives.values()
     heads = {name: head for name, head in spec.heads.items() if name != TASK}
-    if spec.task:
-        note(f"The {spec.task.name} head of {checkpoint.name} is dropped: it would go stale.")
+    if TASK in spec.heads:
+        note(f"The fine-tuned head of {checkpoint.name} is dropped: it would go stale.")
     for objective in objectives:
         for name, head in objective.heads.items():
             if heads.get(name, head) != head:

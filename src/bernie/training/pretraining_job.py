@@ -23,7 +23,8 @@ _MIN_HELD_OUT, _MAX_HELD_OUT = 32, 1024
 
 
 def choose_window(spec: ModelSpec, max_length: int | None) -> int:
-    return spec.window(min(WINDOW, spec.encoder.positions) if max_length is None else max_length)
+    usual = spec.towers.chunk if spec.towers else WINDOW
+    return spec.window(max_length or min(usual, spec.encoder.positions))
 
 
 def plan_feed(

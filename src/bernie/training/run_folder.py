@@ -12,7 +12,7 @@ from typing import Any, Self, cast
 import filelock
 import torch
 
-from bernie.checkpoint.files import SPEC_FILE, WEIGHT_FILES
+from bernie.checkpoint.files import SPEC_FILE, WEIGHT_FILES, ModelFiles
 from bernie.checkpoint.publish import flush_to_disk, require_writable
 from bernie.errors import BernieError, is_first_process, needs_extra, note
 from bernie.options import RunOptions, TrainOptions
@@ -69,6 +69,13 @@ class RunFolder:
         if self.options.resume and (ours or self._is_empty()):
             return
         if self.options.overwrite:
+            if self.finished and ModelFiles(self.path).json(SPEC_FILE).get("runtime") in (
+                "onnx",
+                "openvino",
+            ):
+                raise BernieError(
+                    f"{self.path} holds an exported or compressed model. Give another --out."
+                )
             holds_model = ours or any((self.path / name).exists() for name in WEIGHT_FILES)
             clashes = [name for name in _WRITTEN if (self.path / name).exists()]
             if clashes and not holds_model:

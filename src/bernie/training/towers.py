@@ -67,6 +67,11 @@ def with_sides(checkpoint: Checkpoint, sides: tuple[Side, ...], **settings: obje
     assert towers is not None
     weights = {name: w for name, w in checkpoint.weights.items() if not name.startswith("towers.")}
     for side in sides:
+        if side not in towers.sides:
+            note(
+                f"{checkpoint.name} has no {side} tower, so a copy of its other one is trained. "
+                "A model straight from the ernie-3.0 recipe has both."
+            )
         source = f"towers.{side if side in towers.sides else towers.sides[0]}."
         weights |= {
             name.replace(source, f"towers.{side}."): tensor

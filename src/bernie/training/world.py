@@ -59,7 +59,9 @@ class World:
 def joined(hardware: Hardware) -> Iterator[tuple[World, Hardware]]:
     """Join the other processes, if there are any, and take this one's GPU."""
     if int(os.environ.get("WORLD_SIZE", "1")) == 1:
-        yield World(), hardware
+        # Seeds reach the current GPU only. Given any other device, this does nothing.
+        with torch.cuda.device(hardware.device if hardware.device.type == "cuda" else -1):
+            yield World(), hardware
         return
     if hardware.device.type == "cuda":
         hardware = replace(hardware, device=torch.device("cuda", int(os.environ["LOCAL_RANK"])))

@@ -22,12 +22,13 @@ def note(message: str) -> None:
 
 
 @contextmanager
-def needs_extra(name: str) -> Iterator[None]:
-    """Around the imports of what only an extra installs."""
+def needs_extra(name: str | None) -> Iterator[None]:
+    """Around the imports of what only an extra installs, or what a serving install lacks."""
     try:
         yield
     except ModuleNotFoundError as error:
+        target = f".[{name}]" if name else "."
         raise BernieError(
             f"This needs {error.name}, which is not installed.\n"
-            f'In Bernie\'s folder, run: pip install ".[{name}]"'
+            f'In Bernie\'s folder, run: pip install "{target}"'
         ) from error

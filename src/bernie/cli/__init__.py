@@ -8,7 +8,7 @@ from collections.abc import Callable
 from cyclopts import App, Parameter
 
 from bernie.cli import inference, pretraining, serving, shipping, training
-from bernie.errors import BernieError
+from bernie.errors import BernieError, needs_extra
 
 app = App(
     name="bernie",
@@ -38,7 +38,8 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="")  # whatever the platform
     try:
-        app(arguments)
+        with needs_extra(None):
+            app(arguments)
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

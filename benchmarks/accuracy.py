@@ -32,7 +32,7 @@ RUNS = {
     "stsb": (ENGLISH, "stsb", "stsb-en-train.csv", "stsb-en-dev.csv", "stsb-en-dev.csv"),
     "wikiqa": (MINILM, "wikiqa", "WikiQA-train.tsv", "WikiQA-dev.tsv", "WikiQA-test.tsv"),
     "multilabel": (SHALLOW, "ernie-kit/multi-label", "train.txt", None, "dev.txt"),
-    "cmrc": (SHALLOW, "cmrc2018", "cmrc2018_trial.json", None, "cmrc2018_dev.json"),
+    "cmrc": (CHINESE, "cmrc2018", "cmrc2018_trial.json", None, "cmrc2018_dev.json"),
     "conll": ("dslim/bert-base-NER", "conll2003", None, None, "eng.testb"),
     "squad": (
         "distilbert/distilbert-base-cased-distilled-squad",
@@ -51,6 +51,19 @@ def wikiqa_rows(path):
     return [
         {"question": r[1], "sentence": r[-2], "label": r[-1]} for r in cells if r[1] in answered
     ]
+
+
+def excerpts(path, size=100):
+    """Each question with only so many characters around its answer: a fifth of the training."""
+    chance, rows = random.Random(0), []
+    for record in read_labelled(path, ReadOptions()).records:
+        text, at = record.answers[0]
+        if at is not None and record.text:
+            start = max(0, at - chance.randint(0, max(0, size - len(text))))
+            context = record.pair[start : max(start + size, at + len(text))]
+            answers = {"text": [text], "answer_start": [at - start]}
+            rows.append({"question": record.text, "context": context, "answers": answers})
+    return rows
 
 
 def shared_units(a, b):
@@ -84,6 +97,8 @@ def run(name, options, scratch):
     task = None
     if name == "wikiqa":
         train, dev, test, task = *map(wikiqa_rows, (train, dev, test)), "rank"
+    if name == "cmrc":
+        train = excerpts(train)
     if model == SHALLOW:
         save_checkpoint(shallower(load_checkpoint(CHINESE), 2), model := scratch / "base")
     if train:

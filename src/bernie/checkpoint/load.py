@@ -1,6 +1,6 @@
 """Opens a model by Hub name, alias or folder, whichever library wrote it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +27,10 @@ class Checkpoint:
     weights: dict[str, Tensor]  # float32, under Bernie's names
     name: str
     fresh: tuple[str, ...] = ()  # prefixes of the tensors that training is to initialise
+
+    def copy(self) -> "Checkpoint":
+        """With tensors of its own, since a network takes over those that it is built from."""
+        return replace(self, weights={name: w.clone() for name, w in self.weights.items()})
 
 
 def load_checkpoint(model: Model) -> Checkpoint:

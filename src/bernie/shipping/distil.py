@@ -29,9 +29,11 @@ def shallower(checkpoint: Checkpoint, layers: int) -> Checkpoint:
     """A copy with only the lowest layers of the encoder, or of the trunk."""
     encoder = checkpoint.spec.encoder
     upper = tuple(f"blocks.{n}." for n in range(layers, encoder.layers))
-    weights = {n: w.clone() for n, w in checkpoint.weights.items() if not n.startswith(upper)}
+    weights = {n: w for n, w in checkpoint.weights.items() if not n.startswith(upper)}
     update = {"encoder": encoder.model_copy(update={"layers": layers})}
-    return replace(checkpoint, spec=checkpoint.spec.model_copy(update=update), weights=weights)
+    return replace(
+        checkpoint, spec=checkpoint.spec.model_copy(update=update), weights=weights
+    ).copy()
 
 
 def lessons(
@@ -93,13 +95,11 @@ def distil(
     options = TrainOptions(seed=seed)
     with tempfile.TemporaryDirectory() as scratch, RunFolder(scratch, options) as folder:
         loop.train(student, job, folder, options, running)
-        return shallower(load_checkpoint(scratch), spec.encoder.layers)
+        return load_checkpoint(scratch).copy()  # its tensors are mapped from a file about to go
 
 
 def _step_seconds(student: Checkpoint, taught: list[Sequence], running: RunOptions) -> float:
-    learner = Learner(
-        build(shallower(student, student.spec.encoder.layers)), Hardware.choose(running)
-    )
+    learner = Learner(build(student.copy()), Hardware.choose(running))
     learner.step(taught[:BATCH], 0.0, 0.0).item()
     began, sample = time.monotonic(), taught[: 3 * BATCH]
     for first in range(0, len(sample), BATCH):

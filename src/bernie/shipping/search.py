@@ -69,7 +69,7 @@ def compress(
     if unlabelled is not None:
         lines = isinstance(unlabelled, str | Path) and Path(unlabelled).suffix == ".txt"
         own = ReadOptions(encoding=reading.encoding) if lines else reading
-        records += read_inputs(unlabelled, own, task.spec.name, pair=task.spec.pair)
+        records += read_inputs(unlabelled, own, spec.task.name, pair=spec.task.pair)
     # A student is taught on raw text, where every word is read.
     texts = task.encode([replace(record, words=None) for record in records])
     sequences = [sequence for item in texts for sequence in item.sequences]
@@ -123,12 +123,9 @@ class _Search:
         return f"{speed:,.0f} tokens/s  {self.judge.task.metric} {trial.score:.4f}"
 
     def _try(self, name: str, checkpoint: Checkpoint) -> Trial:
-        graph = quantize(checkpoint, self.sequences)
-        return self._record(
-            self.judge.trial(
-                name, graph, OpenVinoBackend(graph, self.head), checkpoint is not self.teacher
-            )
-        )
+        graph, retrained = quantize(checkpoint, self.sequences), checkpoint is not self.teacher
+        backend = OpenVinoBackend(graph, self.head)
+        return self._record(self.judge.trial(name, graph, backend, retrained))
 
     def _record(self, trial: Trial) -> Trial:
         verdict = "within" if trial.risk <= self.budget else "over"

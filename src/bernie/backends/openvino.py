@@ -26,8 +26,10 @@ class OpenVinoBackend:
         self.lock = threading.Lock()  # requests and queues hold one call's data
 
     def _compile(self, hint: str) -> Any:
-        core = import_quietly("openvino").Core()
-        return core.compile_model(self.graph, "CPU", self.settings | {"PERFORMANCE_HINT": hint})
+        from bernie.backends.rewrites import for_this_cpu, openvino
+
+        settings = self.settings | {"PERFORMANCE_HINT": hint}
+        return openvino.Core().compile_model(for_this_cpu(self.graph), "CPU", settings)
 
     @cached_property
     def _alone(self) -> Any:

@@ -18,6 +18,7 @@ from bernie.model.build import build
 from bernie.model.graph import PackedGraph, PaddedGraph
 
 OPSET = 18
+PACKED_OPSET = 20  # the first with GELU as one step
 ONNX_FILE = "model.onnx"
 
 
@@ -33,7 +34,8 @@ def export(model: Model, *, out: StrPath, overwrite: bool = False) -> Path:
 
     def write(draft: Path) -> None:
         write_description(spec.model_copy(update={"runtime": "onnx"}), checkpoint.tokenizer, draft)
-        _write(graph, inputs, "logits" if spec.task else "last_hidden_state", draft / ONNX_FILE)
+        output = "logits" if spec.task else "last_hidden_state"
+        _write(graph, inputs, output, draft / ONNX_FILE, opset_version=OPSET)
 
     publish(folder, write)
     note(f"Saved {folder / ONNX_FILE}.")
@@ -41,12 +43,15 @@ def export(model: Model, *, out: StrPath, overwrite: bool = False) -> Path:
 
 
 def write_packed(checkpoint: Checkpoint, path: Path) -> None:
-    """The graph that the OpenVINO back end runs."""
+    """The graph that the OpenVINO back end runs, unsimplified: OpenVINO does that faster."""
     inputs = dict.fromkeys(INPUTS, "length") | {"kept": "kept"}
-    _write(PackedGraph(build(checkpoint), TASK), inputs, "logits", path)
+    graph = PackedGraph(build(checkpoint), TASK)
+    _write(graph, inputs, "logits", path, opset_version=PACKED_OPSET, optimize=False)
 
 
-def _write(graph: torch.nn.Module, inputs: dict[str, str], output: str, path: Path) -> None:
+def _write(
+    graph: torch.nn.Module, inputs: dict[str, str], output: str, path: Path, **settings: Any
+) -> None:
     """`inputs` names each input's second dimension."""
     with needs_extra("compress"):
         import onnxscript  # noqa: F401  (the exporter's own message names no remedy)
@@ -65,8 +70,8 @@ def _write(graph: torch.nn.Module, inputs: dict[str, str], output: str, path: Pa
                 input_names=list(inputs),
                 output_names=[output],
                 dynamic_shapes=shapes,
-                opset_version=OPSET,
                 verbose=False,
+                **settings,
             )
     finally:
         logger.setLevel(level)

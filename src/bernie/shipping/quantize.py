@@ -15,7 +15,7 @@ from bernie.data.batch import TASK, Sequence
 from bernie.data.rows import rectangles
 from bernie.shipping.export import write_packed
 
-CALIBRATION_TOKENS = 8_000
+CALIBRATION_TOKENS = 4_000
 
 
 def quantize(checkpoint: Checkpoint, sequences: list[Sequence]) -> Any:
@@ -28,12 +28,18 @@ def quantize(checkpoint: Checkpoint, sequences: list[Sequence]) -> Any:
     with tempfile.TemporaryDirectory() as scratch, redirect_stdout(sys.stderr):
         write_packed(checkpoint, Path(scratch, "graph.onnx"))
         graph = openvino.Core().read_model(Path(scratch, "graph.onnx"))
-        # Weights of seven bits: without VNNI, eight would saturate the CPU's 16-bit sums.
-        advanced = nncf.AdvancedQuantizationParameters(overflow_fix=nncf.OverflowFix.ENABLE)
+        # What OpenVINO's converter does next. The converter itself would send telemetry.
+        import_quietly("openvino._offline_transformations").apply_moc_transformations(graph, False)
         return nncf.quantize(
             graph,
             nncf.Dataset(inputs),
             model_type=nncf.ModelType.TRANSFORMER,
             subset_size=len(inputs),
-            advanced_parameters=advanced,
+            # Attention's own products are too small to gain from int8.
+            ignored_scope=nncf.IgnoredScope(types=["ScaledDotProductAttention"], validate=False),
+            advanced_parameters=nncf.AdvancedQuantizationParameters(
+                # Weights of seven bits: without VNNI, eight would saturate the CPU's 16-bit sums.
+                overflow_fix=nncf.OverflowFix.ENABLE,
+                disable_bias_correction=True,  # a fifth of the time, for no smaller error
+            ),
         )

@@ -5,12 +5,16 @@ from itertools import product
 
 import numpy as np
 import pytest
+from helpers import tiny_checkpoint
 
 from bernie import BernieError
-from bernie.data.batch import Sequence
+from bernie.backends.torch import TorchBackend
+from bernie.checkpoint.config import TowersConfig
+from bernie.data.batch import LM, Head, Sequence, Target
 from bernie.data.spacing import Speller
 from bernie.data.tokenizer import SPECIAL_TOKENS, Tokenizer, TokenizerSettings
-from bernie.options import DecodeOptions
+from bernie.model.build import build
+from bernie.options import DecodeOptions, RunOptions
 from bernie.tasks.decoding import Search
 from bernie.tasks.generate import rouge_l
 
@@ -94,6 +98,26 @@ def test_sampling_follows_the_distribution_and_the_seed(options, expected):
     assert (complete(model, [6] * 50, max_new_tokens=1, seed=1, **options) == found[:50]) == (
         expected[0] == 1
     )
+
+
+@pytest.mark.parametrize("ffn_width", [300, 1100])
+@pytest.mark.parametrize("rows", [1, 3])
+def test_the_decoders_own_weight_layouts_equal_the_plain_network(rows, ffn_width):
+    """Wide enough for prediction to pack its layers, in sizes that no panel divides."""
+    tokenizer = Tokenizer([*SPECIAL_TOKENS, *map(str, range(2100))], TokenizerSettings())
+    shape = {"layers": 1, "width": 256, "attention_heads": 4, "ffn_width": ffn_width}
+    towers = TowersConfig(chunk=4, memory=3, **shape)
+    checkpoint = tiny_checkpoint(
+        {LM: Head("next")}, None, tokenizer, 0.05, towers, relative=True, **shape
+    )
+    fast = TorchBackend.for_prediction(checkpoint, RunOptions(device="cpu", precision="fp32"))
+    plain = TorchBackend(build(checkpoint).eval(), fast.hardware)
+    texts, types = np.random.default_rng(0).integers(5, 2105, (rows, 11)), np.zeros(11, dtype=int)
+    expected = plain.run([Sequence(ids, types, {LM: Target(np.arange(11))}) for ids in texts], LM)
+    decoder = fast.decoder(rows)
+    found = [[decoder.read(row, Sequence(ids[:2], types[:2])) for row, ids in enumerate(texts)]]
+    found += [decoder.step(tokens) for tokens in texts.T[2:]]
+    np.testing.assert_allclose(np.stack(found, 1), np.array(expected)[:, 1:], 0, 1e-4)
 
 
 @pytest.mark.parametrize("options", [{"beams": 2, "top_k": 3}, {"top_p": 2}, {"temperature": 0}])

@@ -10,10 +10,13 @@ from torch import Tensor
 from bernie.data.batch import LM, Floats, Ints, Sequence
 from bernie.model.attention import attend, hiding
 from bernie.model.encoder import Block
+from bernie.model.few_rows import direct, side_by_side
 from bernie.model.hardware import Hardware, finite
 from bernie.model.network import Network
 from bernie.model.recurrence import remembered
 from bernie.model.relative import RelativePositions
+
+_Index = tuple[slice, slice] | tuple[Tensor, Tensor]
 
 
 @dataclass
@@ -21,8 +24,8 @@ class _Slots:
     """Where the tokens that are being fed go, and what each may look at."""
 
     rows: slice  # of the cache
-    row_numbers: Tensor  # [rows, 1]
-    places: Tensor  # [rows, tokens]
+    places: _Index  # picks [rows, tokens] of the cache
+    shape: tuple[int, ...]  # those two numbers
     keys: int  # places in use, in the fullest row
     distances: Tensor  # [rows, 1, tokens, keys]
     future: Tensor | None  # like `distances`: minus infinity where a key is not yet written
@@ -36,11 +39,13 @@ class _LayerCache:
     def __init__(self, block: Block, rows: int, size: int, hardware: Hardware) -> None:
         assert block.relative is not None
         width, self.heads = block.config.width, block.config.attention_heads
-        shape = (rows, self.heads, size, width // self.heads)
         self.block = block
-        self.keys, self.values = torch.zeros(
-            2, *shape, dtype=hardware.dtype, device=hardware.device
-        )
+        # The three projections are left to `attend`, which makes them in one call.
+        self.run = direct(block, **dict.fromkeys(["query", "key", "value"], lambda x: x))
+        self.project = side_by_side(block.query, block.key, block.value)
+        # Indexed [row, place, key or value, head], but a head's places lie together.
+        shape = (rows, 2, self.heads, size, width // self.heads)
+        self.pairs = torch.zeros(shape, dtype=hardware.dtype, device=hardware.device).movedim(3, 1)
         self.states = torch.zeros(rows, size, width, device=hardware.device)  # the memory to be
         self.table = block.relative.table(0, size - 1).contiguous()
 
@@ -54,24 +59,24 @@ class _LayerCache:
     ) -> Tensor:
         assert relative is not None
         slots = self.slots
-        shape = (*slots.places.shape, self.heads, -1)
-        self.keys[slots.row_numbers, :, slots.places] = key.view(shape)
-        self.values[slots.row_numbers, :, slots.places] = value.view(shape)
+        projected = self.project(query).view(*slots.shape, 3, self.heads, -1)
+        self.pairs[slots.places] = projected[:, :, 1:]
         table = self.table[..., : slots.keys]
-        q, bias = relative(query.view(shape).transpose(1, 2), table, slots.distances)
+        q, bias = relative(projected.select(2, 0).transpose(1, 2), table, slots.distances)
         if slots.future is not None:
             bias += slots.future
-        k, v = self.keys[slots.rows, :, : slots.keys], self.values[slots.rows, :, : slots.keys]
+        k, v = self.pairs[slots.rows, : slots.keys].permute(2, 0, 3, 1, 4).unbind()
         return attend(q, k, v, bias, rate).transpose(1, 2).reshape(query.shape)
 
     def turn_over(self, row: int, used: int, memory: int) -> None:
         """At a chunk's end, the last states become the memory."""
         if memory:
             states = self.states[row, :memory] = self.states[row, used - memory : used].clone()
-            for cache, projected in zip(
-                (self.keys, self.values), self.block.keys_values(states), strict=True
-            ):
-                cache[row, :, :memory] = projected.view(memory, self.heads, -1).transpose(0, 1)
+            pairs = torch.stack(self.block.keys_values(states), 1)
+            self.pairs[row, :memory] = pairs.view(memory, 2, self.heads, -1)
+
+    def select(self, rows: Tensor) -> None:
+        self.pairs, self.states = self.pairs.movedim(1, 3)[rows].movedim(3, 1), self.states[rows]
 
 
 class CachedDecoder:
@@ -81,6 +86,7 @@ class CachedDecoder:
         self.network, self.hardware, self.config = network, hardware, network.towers_config
         size = self.config.memory + self.config.chunk
         self.path = network.path("generation")
+        self.head = direct(network.heads[LM])
         with torch.inference_mode(), hardware.autocast():
             self.caches = [_LayerCache(block, rows, size, hardware) for block, _ in self.path]
         # By row: states in memory, tokens in the chunk, and the last token's type.
@@ -112,8 +118,7 @@ class CachedDecoder:
     def select(self, rows: Ints) -> None:
         index = self.network.tensor(rows)
         for cache in self.caches:
-            cache.keys, cache.values = cache.keys[index], cache.values[index]
-            cache.states = cache.states[index]
+            cache.select(index)
         self.held, self.position = self.held[rows], self.position[rows]
         self.type_ids = self.type_ids[rows]
 
@@ -127,7 +132,7 @@ class CachedDecoder:
             )
 
     def _logits(self, states: Tensor) -> Tensor:
-        return finite(self.network.heads[LM](states, self.network.embeddings.word.weight))
+        return finite(self.head(states, self.network.embeddings.word.weight))
 
     def _feed(self, rows: slice, ids: Ints, type_ids: Ints) -> Tensor:
         """[rows, tokens] that fit in each row's chunk. Returns their final states, packed."""
@@ -142,10 +147,14 @@ class CachedDecoder:
         self.position[rows] += ids.shape[1]
         keys = int(places.max()) + 1
         distances = (places[:, :, None] - np.arange(keys))[:, None]
+        index: _Index = rows, slice(first := keys - ids.shape[1], keys)
+        if places.min() < first:  # the rows are unequally full, so slices do not serve
+            numbers = np.arange(rows.start, rows.stop)[:, None]
+            index = network.tensor(numbers), network.tensor(places)
         slots = _Slots(
             rows,
-            network.tensor(np.arange(rows.start, rows.stop)[:, None]),
-            network.tensor(places),
+            index,
+            ids.shape,
             keys,
             network.tensor(np.maximum(distances, 0)),
             hiding(distances < 0, self.hardware.device),
@@ -156,8 +165,7 @@ class CachedDecoder:
             if tower:
                 x = tower.enter(x)
             cache.slots = slots
-            output = block(x, cache)
-            states = remembered(config, x, output).view(*places.shape, -1)
-            cache.states[slots.row_numbers, slots.places] = states
+            output = cache.run(x, cache)
+            cache.states[slots.places] = remembered(config, x, output).view(*ids.shape, -1)
             x = output
         return network.tower("generation").leave(x)

@@ -53,19 +53,6 @@ def wikiqa_rows(path):
     ]
 
 
-def excerpts(path, size=100):
-    """Each question with only so many characters around its answer: a fifth of the training."""
-    chance, rows = random.Random(0), []
-    for record in read_labelled(path, ReadOptions()).records:
-        text, at = record.answers[0]
-        if at is not None and record.text:
-            start = max(0, at - chance.randint(0, max(0, size - len(text))))
-            context = record.pair[start : max(start + size, at + len(text))]
-            answers = {"text": [text], "answer_start": [at - start]}
-            rows.append({"question": record.text, "context": context, "answers": answers})
-    return rows
-
-
 def shared_units(a, b):
     units = str.split if a.isascii() else list
     return len(set(units(a.lower())) & set(units(b.lower())))
@@ -93,19 +80,17 @@ BASELINES = {"wikiqa": word_overlap, "multilabel": commonest_label, "cmrc": clos
 
 def run(name, options, scratch):
     model, folder, *files = RUNS[name]
+    model = options.model or model
     train, dev, test = (file and options.data / folder / file for file in files)
     task = None
     if name == "wikiqa":
         train, dev, test, task = *map(wikiqa_rows, (train, dev, test)), "rank"
-    if name == "cmrc":
-        train = excerpts(train)
     if model == SHALLOW:
         save_checkpoint(shallower(load_checkpoint(CHINESE), 2), model := scratch / "base")
     if train:
         out = options.out / name if options.out else scratch / "out"
-        model = bernie.finetune(
-            train, dev=dev, task=task, model=model, out=out, epochs=options.epochs
-        )
+        settings = {"epochs": options.epochs, "seed": options.seed}
+        model = bernie.finetune(train, dev=dev, task=task, model=model, out=out, **settings)
     else:
         model = bernie.load(model)
     records = read_labelled(test, ReadOptions(), model.spec.task.name).records
@@ -123,6 +108,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("runs", nargs="*", default=list(RUNS))
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    parser.add_argument("--model", help="in place of the run's own")
+    parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--epochs", type=float)
     parser.add_argument(
         "--share", type=float, default=1, help="score a random share of the test set"

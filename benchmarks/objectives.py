@@ -6,7 +6,7 @@ One model per language is trained on all the objectives that its data serves, jo
 import time
 
 import numpy as np
-from pretraining_common import BATCH_SIZE, Run, curriculum, parser, print_table, recipe_of
+from pretraining_common import Run, curriculum, parser, print_table, recipe_of
 
 from bernie.backends.torch import micro_batches
 from bernie.model.build import build
@@ -45,7 +45,7 @@ def accuracy_rows(run, count):
 def batch_cost_row(plan, size, steps, device):
     """Drawing examples and packing them, against the whole step."""
     schedule = Schedule(plan.recipe.stages_of(plan.objectives, plan.objectives), steps + 1)
-    feed = Feed(plan, schedule, plan.task_ids({}), BATCH_SIZE, 0)
+    feed = Feed(plan, schedule, plan.task_ids({}), 32, 0)
     checkpoint = start.from_scratch(size, plan.sources.tokenizer)
     network = build(fit_to_objectives(checkpoint, feed, fresh=True))
     learner = Learner(network, Hardware.choose(RunOptions(device=device)))
@@ -74,7 +74,8 @@ def main():
     for language in flags.language or LANGUAGES:
         corpus, dialogues, log, unserved = LANGUAGES[language]
         corpus, log = flags.data / corpus, log and flags.data / log
-        names = [name for name in flags.objective or OBJECTIVES if name != unserved]
+        left_out = unserved, "knowledge-text", "document-lm"  # towers.py has the last two
+        names = [name for name in flags.objective or OBJECTIVES if name not in left_out]
         data = {"dialogues": sorted(flags.data.glob(dialogues)), "search_log": log}
         run = Run(flags, recipe_of(names, schedule="joint"), corpus, **data)
         print(f"{corpus.name}: {flags.model or flags.size}, {run.tokens:,} tokens.\n")

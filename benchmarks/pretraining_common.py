@@ -12,7 +12,7 @@ from bernie.objectives.recipes import load_recipe
 from bernie.objectives.sources import DataOptions, Sources
 from bernie.options import ReadOptions
 
-WINDOW, BATCH_SIZE = 128, 32
+WINDOW = 128
 
 
 def parser(description, steps, seeds=None):
@@ -20,6 +20,8 @@ def parser(description, steps, seeds=None):
     shared = Path(__file__).resolve().parents[2] / "shared" / "data"
     flags.add_argument("data", nargs="?", type=Path, default=shared, help="the data folder")
     flags.add_argument("--steps", type=int, default=steps, help="of each run")
+    flags.add_argument("--batch-size", type=int, default=32)
+    flags.add_argument("--lr", type=float)
     flags.add_argument("--size", default="tiny", help="of a model from scratch")
     flags.add_argument("--model", help="a checkpoint to start from, in place of --size")
     flags.add_argument("--held-out", type=int, default=2000, help="examples for each score")
@@ -37,8 +39,8 @@ class Run:
         self.folder, recipe = Path(self.scratch.name, "model"), Path(self.scratch.name, "run.toml")
         recipe.write_text(toml)
         start = {"model": flags.model} if flags.model else {"size": flags.size}
-        settings = {"steps": flags.steps, "batch_size": BATCH_SIZE, "max_length": WINDOW}
-        settings |= {"seed": seed, "device": flags.device}
+        settings = {"steps": flags.steps, "batch_size": flags.batch_size, "max_length": WINDOW}
+        settings |= {"seed": seed, "lr": flags.lr, "device": flags.device}
         self.model = bernie.pretrain(
             corpus, out=self.folder, recipe=recipe, **start, **settings, **data
         )

@@ -1,6 +1,6 @@
-"""The two-tower ERNIE 3.0: what it learns from real data, and how fast it decodes and fine-tunes.
+"""The two-tower ERNIE 3.0: what it learns from real data, and how fast it fine-tunes.
 
-python benchmarks/towers.py [language] [relations] [questions] [frozen] [decoding] [--steps N]
+python benchmarks/towers.py [language] [relations] [questions] [frozen] [--steps N]
 
 `questions` and `frozen` start from the model that `language` leaves in --out.
 """
@@ -14,19 +14,13 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-import torch
 
 import bernie
 from bernie.backends.torch import TorchBackend
-from bernie.checkpoint.config import ModelSpec, TowersConfig
-from bernie.checkpoint.describe import load_description
-from bernie.checkpoint.load import Checkpoint, load_checkpoint
-from bernie.checkpoint.presets import preset
-from bernie.data.batch import LM, Head, Sequence
+from bernie.checkpoint.load import load_checkpoint
 from bernie.data.corpus import read_documents
 from bernie.data.readers import read_labelled
-from bernie.options import DecodeOptions, ReadOptions, RunOptions
-from bernie.tasks.decoding import Search
+from bernie.options import ReadOptions, RunOptions
 from bernie.tasks.generate import rouge_l
 from bernie.tasks.language_model import perplexity
 
@@ -34,6 +28,7 @@ from bernie.tasks.language_model import perplexity
 def pretrain(flags, name, corpus, **options):
     start = {"model": flags.model} if flags.model else {"size": flags.size}
     options |= {"out": flags.out / name, "steps": flags.steps, "overwrite": True}
+    options |= {"batch_size": flags.batch_size, "lr": flags.lr}
     return bernie.pretrain(corpus, recipe="ernie-3.0", **start, **options)
 
 
@@ -126,74 +121,8 @@ def frozen(flags):
         )
 
 
-def decoding(flags):
-    """Random weights and greedy decoding. GPT-2 has as many layers as trunk and tower together."""
-    import transformers
-
-    tokenizer = load_description("bert-base-chinese")[1]
-    prompt = Sequence(np.arange(1000, 1032), np.zeros(32, dtype=int))
-    for size, tower, count in [("small", 1, 256), ("base", 4, 96)]:
-        whole = preset(size, len(tokenizer))
-        shape = whole.model_dump(include={"width", "attention_heads", "ffn_width"})
-        kind = {
-            "layers": whole.layers - tower,
-            "pre_norm": True,
-            "absolute": False,
-            "relative": True,
-        }
-        spec = ModelSpec(
-            encoder=whole.model_copy(update=kind),
-            towers=TowersConfig(layers=tower, **shape),
-            heads={LM: Head("next")},
-        )
-        backend = TorchBackend.for_prediction(
-            Checkpoint(spec, tokenizer, {}, size, ("",)), RunOptions()
-        )
-        config = transformers.GPT2Config(
-            vocab_size=len(tokenizer),
-            n_embd=whole.width,
-            n_layer=whole.layers,
-            n_head=whole.attention_heads,
-            bos_token_id=0,
-            eos_token_id=None,
-        )
-        peer = (
-            transformers.GPT2LMHeadModel(config)
-            .eval()
-            .to(backend.hardware.device, backend.hardware.dtype)
-        )
-
-        def ours(rows, count, backend=backend):
-            search = Search(backend, tokenizer, DecodeOptions(), count)
-            search.banned[tokenizer.sep] = -np.inf
-            search.complete([prompt] * rows)
-
-        def theirs(rows, count, peer=peer):
-            ids = torch.tensor(prompt.ids, device=peer.device).expand(rows, -1)
-            peer.generate(
-                ids,
-                attention_mask=torch.ones_like(ids),
-                max_new_tokens=count,
-                do_sample=False,
-                pad_token_id=0,
-            ).tolist()
-
-        for rows in (1, 8):
-            a, b = (speed(side, rows, count) for side in (ours, theirs))
-            print(f"{size}, batch {rows}: {a:,.0f} tokens/s, GPT-2 {b:,.0f}, ratio {a / b:.2f}")
-        if size == "small":
-            print("tokens/s by length:", {n: round(speed(ours, 1, n)) for n in (512, 2048)})
-
-
-def speed(side, rows, count):
-    side(rows, 4)
-    began = time.perf_counter()
-    side(rows, count)
-    return rows * count / (time.perf_counter() - began)
-
-
 def main():
-    parts = {part.__name__: part for part in (language, relations, questions, frozen, decoding)}
+    parts = {part.__name__: part for part in (language, relations, questions, frozen)}
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
@@ -201,6 +130,8 @@ def main():
     parser.add_argument("--size", default="tiny")
     parser.add_argument("--model", help="an encoder to warm-start from, in place of --size")
     parser.add_argument("--steps", type=int, default=3000, help="of pre-training")
+    parser.add_argument("--batch-size", type=int, help="of pre-training")
+    parser.add_argument("--lr", type=float, help="of pre-training")
     parser.add_argument("--epochs", type=float, help="of fine-tuning")
     flags = parser.parse_args()
     flags.out.mkdir(parents=True, exist_ok=True)

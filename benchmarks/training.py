@@ -82,12 +82,16 @@ def bernie_side(checkpoint, batches, hardware):
     return lambda batch: learner.step(batch, LR), [[pool[i] for i in row] for row in order]
 
 
-def transformers_side(checkpoint, batches, hardware):
+def transformers_model(checkpoint):
     import transformers
 
     config = transformers_config(checkpoint.spec, checkpoint.tokenizer.pad)
     kind = getattr(transformers, config["architectures"][0])
-    model = kind(transformers.BertConfig(**config)).to(hardware.device).train()
+    return kind(transformers.BertConfig(**config))
+
+
+def transformers_side(checkpoint, batches, hardware):
+    model = transformers_model(checkpoint).to(hardware.device).train()
     optimizer = torch.optim.AdamW(model.parameters(), LR, fused=True)
     ((name, head),) = checkpoint.spec.heads.items()
 
@@ -104,8 +108,9 @@ def transformers_side(checkpoint, batches, hardware):
     return step, batches
 
 
-def padded(batch, name, head):
-    ids, types, mask, labels = np.zeros((4, len(batch), max(map(len, batch))), dtype=np.int64)
+def padded(batch, name, head, multiple=1):
+    length = -(-max(map(len, batch)) // multiple) * multiple
+    ids, types, mask, labels = np.zeros((4, len(batch), length), dtype=np.int64)
     labels[:] = -100
     targets = [sequence.targets[name] for sequence in batch]
     for i, (sequence, target) in enumerate(zip(batch, targets, strict=True)):
@@ -135,14 +140,14 @@ def measure(side, checkpoint, warm_up, batches, hardware):
     return speed, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
 
 
-def matmul_flops(hardware):
-    a, b = (torch.randn(n, 768).to(hardware.device, hardware.dtype) for n in (4096, 3072))
+def matmul_flops(hardware, rows=4096):
+    a, b = (torch.randn(n, 768).to(hardware.device, hardware.dtype) for n in (rows, 3072))
     times, out = [], a @ b.T
     for _ in range(24):
         began = time.perf_counter()
         torch.mm(a, b.T, out=out)[0, 0].item()
         times.append(time.perf_counter() - began)
-    return 2 * 4096 * 3072 * 768 / min(times)
+    return 2 * rows * 3072 * 768 / min(times)
 
 
 def flops_per_token(spec):

@@ -8,7 +8,7 @@ import torch
 from bernie.checkpoint.config import EncoderConfig, ModelSpec
 from bernie.checkpoint.load import Checkpoint
 from bernie.checkpoint.save import save_checkpoint
-from bernie.data.batch import MLM, NEXT_SENTENCE, Head
+from bernie.data.batch import MLM, NEXT_SENTENCE, Head, Sequence, Target
 from bernie.data.tokenizer import SPECIAL_TOKENS, Tokenizer, TokenizerSettings
 from bernie.model.build import build
 
@@ -46,6 +46,19 @@ def tiny_checkpoint(
 def save_tiny(folder, **settings):
     save_checkpoint(tiny_checkpoint(**settings), folder)
     return folder
+
+
+def random_sequences(lengths, seed=0):
+    generator = np.random.default_rng(seed)
+    result = []
+    for length in lengths:
+        masked = np.flatnonzero(generator.random(length) < 0.3)
+        targets = {MLM: Target(masked, generator.integers(len(VOCABULARY), size=len(masked)))}
+        if generator.random() < 0.7 or not result:
+            targets[NEXT_SENTENCE] = Target(np.array([0]), generator.integers(2, size=1))
+        ids = generator.integers(1, len(VOCABULARY), size=length)
+        result.append(Sequence(ids, np.sort(generator.integers(2, size=length)), targets))
+    return result
 
 
 def filler(generator, low=3, high=12):

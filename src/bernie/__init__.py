@@ -7,8 +7,8 @@ from bernie.errors import BernieError
 
 if TYPE_CHECKING:
     from bernie.predictor import Predictor, load
+    from bernie.shipping.compression import compress
     from bernie.shipping.export import export
-    from bernie.shipping.search import compress
     from bernie.training.finetune import finetune
     from bernie.training.inspect import inspect
     from bernie.training.pretrain import pretrain
@@ -28,7 +28,7 @@ __all__ = [
 _MODULES = {
     "Predictor": "bernie.predictor",
     "load": "bernie.predictor",
-    "compress": "bernie.shipping.search",
+    "compress": "bernie.shipping.compression",
     "export": "bernie.shipping.export",
     "finetune": "bernie.training.finetune",
     "inspect": "bernie.training.inspect",

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 import transformers as hf
-from helpers import VOCABULARY, save_tiny, tiny_checkpoint
+from helpers import VOCABULARY, random_sequences, save_tiny, tiny_checkpoint
 from torch.nn import functional
 
 from bernie.backends.torch import TorchBackend
@@ -21,19 +21,6 @@ from bernie.training.step import Learner
 CPU = torch.device("cpu")
 FP32 = Hardware(CPU, "fp32")
 DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.cuda)]
-
-
-def sequences(lengths, seed=0):
-    generator = np.random.default_rng(seed)
-    result = []
-    for length in lengths:
-        masked = np.flatnonzero(generator.random(length) < 0.3)
-        targets = {MLM: Target(masked, generator.integers(len(VOCABULARY), size=len(masked)))}
-        if generator.random() < 0.7 or not result:
-            targets[NEXT_SENTENCE] = Target(np.array([0]), generator.integers(2, size=1))
-        ids = generator.integers(1, len(VOCABULARY), size=length)
-        result.append(Sequence(ids, np.sort(generator.integers(2, size=length)), targets))
-    return result
 
 
 def one_by_one_loss(reference, batch):
@@ -58,7 +45,7 @@ def test_loss_and_gradients_equal_one_by_one(tmp_path, monkeypatch, device, leng
     monkeypatch.setattr(Hardware, "batch_tokens", budget)
     checkpoint = load_checkpoint(save_tiny(tmp_path, spread=0.2, dropout=0, attention_dropout=0))
     reference = hf.AutoModelForPreTraining.from_pretrained(tmp_path)
-    batch = sequences(lengths)
+    batch = random_sequences(lengths)
     expected = one_by_one_loss(reference, batch)
     expected.backward()
 
@@ -81,7 +68,7 @@ def test_steps_equal_plain_clipping_and_adamw(tmp_path):
     optimizer = torch.optim.AdamW(groups, lr=1e-2, eps=1e-6)
     learner = Learner(build(checkpoint), FP32)
     for seed in range(4):
-        batch = sequences([12, 5, 30], seed)
+        batch = random_sequences([12, 5, 30], seed)
         expected = one_by_one_loss(reference, batch)
         expected.backward()
         assert torch.nn.utils.clip_grad_norm_(reference.parameters(), 1.0) > 1
@@ -107,7 +94,7 @@ def test_loss_is_the_mean_over_the_step_not_over_micro_batches(monkeypatch):
 
 def test_an_idle_head_gets_no_gradient_and_no_decay():
     learner = Learner(build(tiny_checkpoint(spread=0.1)), FP32)
-    batch = sequences([9, 20])
+    batch = random_sequences([9, 20])
     learner.step(batch, 0.1)
     before = {name: p.clone() for name, p in learner.network.heads.named_parameters()}
     for sequence in batch:
@@ -120,7 +107,7 @@ def test_an_idle_head_gets_no_gradient_and_no_decay():
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("precision", ["bf16", "fp16"])
 def test_half_precision_is_finite_and_close(device, precision):
-    batch, half = sequences([2, 64]), Hardware(torch.device(device), precision)
+    batch, half = random_sequences([2, 64]), Hardware(torch.device(device), precision)
     network = build(tiny_checkpoint(spread=0.05)).eval()
     exact = TorchBackend(network, FP32).run(batch, MLM)
     rounded = TorchBackend(network.to(device), half).run(batch, MLM)
@@ -132,7 +119,7 @@ def test_half_precision_is_finite_and_close(device, precision):
 
 def test_spare_embedding_rows_are_never_predicted():
     network = build(tiny_checkpoint(vocab_size=len(VOCABULARY) + 6))
-    assert network(pack(sequences([20])))[MLM].shape[1] == len(VOCABULARY)
+    assert network(pack(random_sequences([20])))[MLM].shape[1] == len(VOCABULARY)
 
 
 def test_span_loss_is_the_mean_of_start_and_end_cross_entropy():
@@ -178,7 +165,7 @@ def test_attention_with_dropout_is_the_same_formula(monkeypatch):
 @pytest.mark.parametrize("seed", range(20))
 def test_micro_batches_hold_every_sequence_once_and_stay_near_the_budget(seed):
     generator = np.random.default_rng(seed)
-    batch = sequences(generator.integers(1, 100, size=generator.integers(1, 60)))
+    batch = random_sequences(generator.integers(1, 100, size=generator.integers(1, 60)))
     parts = split_by_tokens(batch, 200)
     assert sorted(np.concatenate(parts)) == list(range(len(batch)))
     assert max(sum(len(batch[i]) for i in part) for part in parts) <= 300

@@ -41,7 +41,7 @@ def small(work):
         # Which of two toy models is faster is a matter of chance.
         real = Judge.trial
         patch.setattr(
-            Judge, "trial", lambda *a: replace(real(*a), seconds=1 if "layers" in a[1] else 2)
+            Judge, "trial", lambda *a: replace(real(*a), seconds=1 if "student" in a[1] else 2)
         )
         texts = [row["text"] for row in reviews(50, seed=3)]
         return bernie.compress(
@@ -54,7 +54,7 @@ def test_a_student_keeps_the_score_on_unseen_data(small, work):
         small.evaluate(TEST)["accuracy"]
         >= bernie.load(work / "teacher").evaluate(TEST)["accuracy"] - 0.02
     )
-    assert (work / "small" / "first.xml").read_text().count('type="SoftMax"') == 1
+    assert json.loads((work / "small" / "run.json").read_bytes())["command"] == "compress"
 
 
 def test_a_result_does_not_depend_on_its_batch_mates(small):

@@ -41,6 +41,16 @@ class EncoderConfig(Strict):
     norm_eps: float = 1e-12
     dropout: float = Field(0.1, ge=0, lt=1)
     attention_dropout: float = Field(0.1, ge=0, lt=1)
+    # Each layer's heads and feed-forward width, in a student. Only its compiled graph is stored.
+    pruned: tuple[tuple[int, int], ...] = Field((), exclude=True)
+
+    @property
+    def head_width(self) -> int:
+        return self.width // self.attention_heads
+
+    @property
+    def shapes(self) -> tuple[tuple[int, int], ...]:
+        return self.pruned or ((self.attention_heads, self.ffn_width),) * self.layers
 
     @model_validator(mode="after")
     def _heads_divide_width(self) -> Self:
@@ -64,7 +74,7 @@ class TowersConfig(Strict):
 
     def stack(self, trunk: EncoderConfig) -> EncoderConfig:
         shape = self.model_dump(include={"layers", "width", "attention_heads", "ffn_width"})
-        return trunk.model_copy(update=shape)
+        return trunk.model_copy(update=shape | {"pruned": ()})
 
 
 class EmbeddingSpec(Strict):

@@ -15,7 +15,10 @@ def compress(
     time_budget: float = 30,
     unlabelled: str | None = None,
     int8_only: bool = False,
+    steps: int | None = None,
     seed: int = 0,
+    save_every: int | None = None,
+    resume: bool = False,
     overwrite: bool = False,
     reading: Reading = READING,
     running: Running = RUNNING,
@@ -39,9 +42,15 @@ def compress(
     unlabelled
         Further text for the smaller model to learn from.
     int8_only
-        Quantize, and keep every layer.
+        Quantize, and keep every weight.
+    steps
+        Optimizer steps for each student, in place of --time-budget.
     seed
         Seed of every random choice.
+    save_every
+        Save resume state every so many steps, besides every ten minutes and on Ctrl-C.
+    resume
+        Go on with the interrupted run in --out.
     overwrite
         Replace an earlier compressed model in --out.
     """
@@ -54,7 +63,10 @@ def compress(
         time_budget=time_budget,
         unlabelled=unlabelled,
         int8_only=int8_only,
+        steps=steps,
         seed=seed,
+        save_every=save_every,
+        resume=resume,
         overwrite=overwrite,
         **vars(reading) | vars(running),
     )

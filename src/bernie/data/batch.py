@@ -140,6 +140,11 @@ def ranges(counts: Ints) -> Ints:
     return np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
 
 
+def leading(sequences: list[Sequence], tokens: float) -> list[Sequence]:
+    """The first few, up to the one that reaches so many tokens."""
+    return sequences[: 1 + np.searchsorted(np.cumsum([len(s) for s in sequences]), tokens)]
+
+
 def split_by_tokens(sequences: list[Sequence], budget: int) -> list[Ints]:
     """Indices of batches of about equal size near `budget` tokens, each of similar lengths."""
     if not sequences:

@@ -8,13 +8,18 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
+from bernie.checkpoint.config import EncoderConfig
 from bernie.data.batch import Ints
 from bernie.model.dropout import dropout
+from bernie.model.hardware import on_device
 from bernie.model.relative import RelativePositions
 
 # Scores that a bucket may waste on padding before a further bucket's fixed cost is the lesser.
 _SPARE_SCORES = {"cpu": 20_000, "cuda": 8_000_000}
+# Not cuDNN's kernel, which is compiled anew for every shape.
+_GPU_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 class Layout(Protocol):
@@ -50,8 +55,11 @@ def attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None, rate:
     """On [sequences, heads, length, head width]. `bias` is added to the scores."""
     if bias is not None:
         bias = bias.to(query.dtype)
-    if not (rate and query.is_cpu):
-        return functional.scaled_dot_product_attention(query, key, value, bias, rate)
+    if query.is_cuda:
+        with sdpa_kernel(_GPU_KERNELS):
+            return functional.scaled_dot_product_attention(query, key, value, bias, rate)
+    if not rate:
+        return functional.scaled_dot_product_attention(query, key, value, bias)
     # torch has no fused CPU kernel with dropout, and its fallback draws masks slowly.
     scores = (query * query.shape[-1] ** -0.5) @ key.mT
     if bias is not None:
@@ -77,6 +85,47 @@ class EqualLengths:
         shape = (self.sequences, -1, self.heads, query.shape[-1] // self.heads)
         q, k, v = (x.view(shape).transpose(1, 2) for x in (query, key, value))
         return attend(q, k, v, None, rate).transpose(1, 2).reshape(query.shape)
+
+
+@dataclass
+class Ragged:
+    """FlashAttention, which reads packed tokens as they lie. It takes no bias."""
+
+    query_ends: Tensor  # int32, after a leading zero
+    key_ends: Tensor
+    most_queries: int
+    most_keys: int
+    head_width: int
+
+    @staticmethod
+    def suits(config: EncoderConfig, device: torch.device) -> bool:
+        return (
+            device.type == "cuda"
+            and torch.is_autocast_enabled("cuda")
+            and not config.relative
+            and config.head_width in range(8, 129, 8)
+            and torch.backends.cuda.is_flash_attention_available()
+            and torch.cuda.get_device_capability(device)[0] >= 8
+        )
+
+    @classmethod
+    def of(cls, queries: Ints, keys: Ints, head_width: int, device: torch.device) -> "Ragged":
+        ends = on_device(np.pad([queries, keys], [(0, 0), (1, 0)]).cumsum(1, np.int32), device)
+        return cls(ends[0], ends[1], int(queries.max()), int(keys.max()), head_width)
+
+    def attend(
+        self,
+        query: Tensor,
+        key: Tensor,
+        value: Tensor,
+        rate: float,
+        relative: RelativePositions | None,
+    ) -> Tensor:
+        q, k, v = (x.unflatten(1, (-1, self.head_width)) for x in (query, key, value))
+        bounds = self.query_ends, self.key_ends, self.most_queries, self.most_keys
+        # torch.nn.attention.varlen wraps this operator, but leaves out its dropout.
+        mixed, *_ = torch.ops.aten._flash_attention_forward(q, k, v, *bounds, rate, False, False)
+        return mixed.flatten(1)
 
 
 class Buckets:
@@ -105,9 +154,7 @@ class Buckets:
                 distances = np.where(rows < 0, 0, places[rows])[:, None, :, None] - np.arange(count)
                 hidden = hidden | (distances < 0) if causal else hidden
                 lowest = max(self.lowest, 1 - count)
-                columns = torch.from_numpy((distances - lowest).clip(0)).to(
-                    device, non_blocking=True
-                )
+                columns = on_device((distances - lowest).clip(0), device)
                 self.distances.append((slice(lowest - self.lowest, count - self.lowest), columns))
             self.biases.append(hiding(hidden, device))
 
@@ -150,7 +197,7 @@ def hiding(hidden: NDArray[np.bool_], device: torch.device) -> Tensor | None:
     if not hidden.any():
         return None
     bias = np.where(hidden, np.float32("-inf"), np.float32(0))
-    return torch.from_numpy(bias).to(device, non_blocking=True)
+    return on_device(bias, device)
 
 
 class _Slots:
@@ -175,8 +222,7 @@ class _Slots:
         slot = np.empty_like(filled)
         slot[source[filled]] = filled
         self.source, self.slot, self.padding = (
-            torch.from_numpy(index).to(device, non_blocking=True)
-            for index in (source.clip(0), slot, np.flatnonzero(source < 0))
+            on_device(index, device) for index in (source.clip(0), slot, np.flatnonzero(source < 0))
         )
 
     def spread(self, packed: Tensor) -> list[Tensor]:

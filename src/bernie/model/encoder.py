@@ -1,7 +1,7 @@
 """The one encoder. Every tensor is [tokens, width]: sequences lie end to end."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import cast
 
 import torch
@@ -9,9 +9,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from bernie.checkpoint.config import EncoderConfig, TowersConfig
-from bernie.data.batch import Batch
-from bernie.model.attention import Layout, layout
+from bernie.data.batch import Batch, Ints
+from bernie.model.attention import Layout, Ragged, layout
 from bernie.model.dropout import dropout
+from bernie.model.hardware import on_device
 from bernie.model.relative import RelativePositions
 
 ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
@@ -60,21 +61,19 @@ class Embeddings(nn.Module):
 
 
 class Block(nn.Module):
-    def __init__(self, config: EncoderConfig) -> None:
+    def __init__(self, config: EncoderConfig, heads: int, ffn_width: int) -> None:
         super().__init__()
-        width = config.width
-        self.config = config
+        width, inner = config.width, heads * config.head_width
+        self.config, self.heads = config, heads
         self.rate, self.attention_rate = config.dropout, config.attention_dropout
-        self.query = nn.Linear(width, width)
-        self.key = nn.Linear(width, width)
-        self.value = nn.Linear(width, width)
-        self.relative = (
-            RelativePositions(width, config.attention_heads) if config.relative else None
-        )
-        self.attention_out = nn.Linear(width, width)
+        self.query = nn.Linear(width, inner)
+        self.key = nn.Linear(width, inner)
+        self.value = nn.Linear(width, inner)
+        self.relative = RelativePositions(width, heads) if config.relative else None
+        self.attention_out = nn.Linear(inner, width)
         self.attention_norm = nn.LayerNorm(width, config.norm_eps)
-        self.up = nn.Linear(width, config.ffn_width)
-        self.down = nn.Linear(config.ffn_width, width)
+        self.up = nn.Linear(width, ffn_width)
+        self.down = nn.Linear(ffn_width, width)
         self.ffn_norm = nn.LayerNorm(width, config.norm_eps)
 
     def forward(
@@ -111,26 +110,34 @@ def _autocast_once(x: Tensor) -> Tensor:
 
 class Stack(nn.ModuleList):
     def __init__(self, config: EncoderConfig) -> None:
-        super().__init__(Block(config) for _ in range(config.layers))
+        super().__init__(Block(config, *shape) for shape in config.shapes)
         self.config = config
+        # A faster way to the same states in training, which may decline a batch.
+        self.replay: Callable[[Tensor, Ints], Tensor | None] | None = None
 
     def each(self) -> list[Block]:
         return cast(list[Block], list(self))
 
     def forward(self, x: Tensor, batch: Batch, *, only_kept: bool) -> Tensor:
         """The final states, with both directions in view: of all tokens, or of the kept ones."""
-        heads, relative = self.config.attention_heads, self.config.relative
-        whole = layout(
-            batch.lengths, batch.lengths, heads, x.device, batch.positions if relative else None
-        )
-        *lower, last = self
+        kept = on_device(batch.kept, x.device) if only_kept else None
+        replay = self.replay if self.training and torch.is_grad_enabled() else None
+        if replay and (states := replay(x, batch.lengths)) is not None:
+            return states if kept is None else states.index_select(0, kept)
+        laid_out = cache(partial(self.layout, batch, x.device))
+        *lower, last = self.each()
         for block in lower:
-            x = block(x, whole)
-        if not only_kept:
-            return last(x, whole)
-        places = batch.positions[batch.kept] if relative else None
-        kept = torch.from_numpy(batch.kept).to(x.device, non_blocking=True)
-        return last(x, layout(batch.kept_counts, batch.lengths, heads, x.device, places), kept)
+            x = block(x, laid_out(block.heads, False))
+        return last(x, laid_out(last.heads, only_kept), kept)
+
+    def layout(self, batch: Batch, device: torch.device, heads: int, only_kept: bool) -> Layout:
+        queries = batch.kept_counts if only_kept else batch.lengths
+        if Ragged.suits(self.config, device):
+            return Ragged.of(queries, batch.lengths, self.config.head_width, device)
+        places = batch.positions[batch.kept] if only_kept else batch.positions
+        return layout(
+            queries, batch.lengths, heads, device, places if self.config.relative else None
+        )
 
 
 class Tower(nn.Module):

@@ -59,7 +59,7 @@ class PackedGraph(nn.Module):
         whole, last = (_bias(own, owners) for own in (owners, owners.gather(1, kept)))
         for number, (block, tower) in enumerate(path, 1):
             x = tower.enter(x) if tower else x
-            heads = block.config.attention_heads
+            heads = block.heads
             if number < len(path):
                 x = block(x, Rows(heads, whole, everywhere))
             else:

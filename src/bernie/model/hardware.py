@@ -5,6 +5,7 @@ import platform
 from dataclasses import dataclass
 
 import torch
+from numpy.typing import NDArray
 
 from bernie.errors import BernieError
 from bernie.options import RunOptions
@@ -64,6 +65,12 @@ def fastest_precision(device: torch.device) -> str:
     native = cpu.get("avx512_bf16") or cpu.get("amx_bf16")
     # The second check fails where oneDNN is held to an older instruction set.
     return "bf16" if native and torch.ops.mkldnn._is_mkldnn_bf16_supported() else "fp32"
+
+
+def on_device(values: NDArray | torch.Tensor, device: torch.device) -> torch.Tensor:
+    """From pinned memory, so that the host goes on to the next batch while the device works."""
+    tensor = torch.as_tensor(values)
+    return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor
 
 
 def finite(outputs: torch.Tensor) -> torch.Tensor:

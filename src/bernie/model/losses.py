@@ -6,6 +6,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from bernie.data.batch import Head, Reads, Target
+from bernie.model.hardware import on_device
 
 
 def loss_count(head: Head, target: Target) -> float:
@@ -36,9 +37,10 @@ def correct_sum(head: Head, reads: Reads, logits: Tensor) -> Tensor:
 
 
 def _labels(reads: Reads, like: Tensor) -> Tensor:
-    return torch.as_tensor(reads.labels).to(like.device, non_blocking=True)
+    assert reads.labels is not None
+    return on_device(reads.labels, like.device)
 
 
 def _row_weights(head: Head, reads: Reads, like: Tensor) -> Tensor:
     weights = reads.weights if head.per_sequence else np.repeat(reads.weights, reads.counts)
-    return torch.from_numpy(weights).to(like.device, non_blocking=True)
+    return on_device(weights, like.device)

@@ -12,6 +12,7 @@ from bernie.checkpoint.config import ModelSpec, Side, TowersConfig
 from bernie.data.batch import VECTOR_HEADS, Batch, Head, Ints, Reads
 from bernie.model.dropout import dropout
 from bernie.model.encoder import ACTIVATIONS, Block, Embeddings, Stack, Tower
+from bernie.model.hardware import on_device
 from bernie.model.recurrence import generation_states
 
 
@@ -148,4 +149,4 @@ class Network(nn.Module):
         return self.heads[name](dropout(x, self.rate, self.training))
 
     def tensor(self, array: NDArray) -> Tensor:
-        return torch.from_numpy(array).to(self.device, non_blocking=True)
+        return on_device(array, self.device)

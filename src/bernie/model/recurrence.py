@@ -68,7 +68,7 @@ def _run_chunk(
             x = tower.enter(x)
         old = memory[number].flatten(0, 1) if memory else x[:0]
         context = torch.cat([old, x]).index_select(0, key_rows) if memory else None
-        output = block(x, layouts[block.config.attention_heads], context=context)
+        output = block(x, layouts[block.heads], context=context)
         if len(kept):
             states = torch.cat([old.detach(), remembered(config, x, output)])
             next_memory.append(states.index_select(0, kept_rows).unflatten(0, (going_on.sum(), -1)))

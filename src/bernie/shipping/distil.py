@@ -1,16 +1,16 @@
-"""A student made of its teacher's lower layers learns the teacher's logits and last states."""
+"""A student learns its teacher's logits and last states."""
 
 import math
-import tempfile
 import time
+from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
 from bernie.backends.torch import TorchBackend
 from bernie.checkpoint.load import Checkpoint, load_checkpoint
 from bernie.data.batch import HIDDEN, TASK, Sequence, Target
-from bernie.errors import note
 from bernie.model.build import build
 from bernie.model.hardware import Hardware
 from bernie.objectives.order import shuffled
@@ -20,9 +20,8 @@ from bernie.training.job import Job
 from bernie.training.run_folder import RunFolder
 from bernie.training.step import Learner
 
-BATCH, BASE_LR, MOST_EPOCHS = 16, 1e-4, 20
-MOST_STATE_BYTES = 2 * 2**30
-_CHUNK = 64  # sequences between two looks at the clock
+STEP_TOKENS, BASE_LR, MOST_EPOCHS = 768, 1e-4, 20
+CHUNK = 64  # sequences that the teacher labels at a time
 
 
 def shallower(checkpoint: Checkpoint, layers: int) -> Checkpoint:
@@ -36,16 +35,11 @@ def shallower(checkpoint: Checkpoint, layers: int) -> Checkpoint:
     ).copy()
 
 
-def lessons(
-    teacher: TorchBackend, sequences: list[Sequence], seconds: float, seed: int
-) -> list[Sequence]:
-    """As many of the sequences as time and memory allow, labelled by the teacher."""
-    network, deadline = teacher.network, time.monotonic() + seconds
-    order = np.random.default_rng(seed).permutation(len(sequences))
-    taught: list[Sequence] = []
-    size = 0
-    for first in range(0, len(order), _CHUNK):
-        chunk = [sequences[i] for i in order[first : first + _CHUNK]]
+def lessons(teacher: TorchBackend, sequences: list[Sequence]) -> Iterator[Sequence]:
+    """The sequences with the teacher's outputs as their targets."""
+    network = teacher.network
+    for first in range(0, len(sequences), CHUNK):
+        chunk = sequences[first : first + CHUNK]
         asked = [replace(s, targets={HIDDEN: s.targets[TASK]}) for s in chunk]
         for sequence, states in zip(asked, teacher.run(asked, HIDDEN), strict=True):
             positions = sequence.targets[HIDDEN].positions
@@ -57,52 +51,54 @@ def lessons(
                 HIDDEN: Target(positions, states.astype(np.float16)),
                 TASK: Target(positions, logits),
             }
-            taught.append(sequence)
-            size += 2 * states.size
-        if time.monotonic() > deadline or size > MOST_STATE_BYTES:
-            break
-    note(f"The teacher labelled {len(taught):,} of {len(sequences):,} windows for its students.")
-    return taught
+            yield sequence
+
+
+def batch_size(taught: list[Sequence]) -> int:
+    return max(4, round(STEP_TOKENS * len(taught) / sum(map(len, taught))))
 
 
 def distil(
-    student: Checkpoint, taught: list[Sequence], seconds: float, seed: int, running: RunOptions
+    student: Checkpoint, taught: list[Sequence], out: Path, options: TrainOptions, run: RunOptions
 ) -> Checkpoint:
-    """Train for about so long, through the one loop."""
-    spec = student.spec
-    imitating = spec.model_copy(update={"heads": {TASK: replace(spec.heads[TASK], loss="squared")}})
-    student = replace(student, spec=imitating)
-    per_epoch = math.ceil(len(taught) / BATCH)
-    steps = int(
-        np.clip(seconds / _step_seconds(student, taught, running), 1, MOST_EPOCHS * per_epoch)
-    )
+    """Train for `options.steps`, through the one loop."""
+    batch = batch_size(taught)
 
     def sequences(step: int) -> list[Sequence]:
-        return [taught[i] for i in shuffled(step * BATCH + np.arange(BATCH), len(taught), seed)]
+        numbers = step * batch + np.arange(batch)
+        return [taught[i] for i in shuffled(numbers, len(taught), options.seed)]
 
     job = Job(
-        steps=steps,
-        lr=defaults.learning_rate(BASE_LR, spec),
+        steps=options.steps or 1,
+        lr=options.lr or defaults.learning_rate(BASE_LR, student.spec),
         sequences=sequences,
         dropout=lambda step: 0.0,  # the teacher's targets are exact, and the run is short
         validate=lambda backend, step: {
-            "logit error": backend.measure(taught[:_CHUNK])[TASK]["loss"]
+            "logit error": backend.measure(taught[:CHUNK])[TASK]["loss"]
         },
         validate_at=set(),
-        lasting=False,
-        finish=lambda trained: replace(trained, spec=spec),
+        freeze_words=True,
+        announced=False,
     )
-    options = TrainOptions(seed=seed)
-    with tempfile.TemporaryDirectory() as scratch, RunFolder(scratch, options) as folder:
-        loop.train(student, job, folder, options, running)
-        return load_checkpoint(scratch).copy()  # its tensors are mapped from a file about to go
+    with RunFolder(out, options) as folder:
+        loop.train(_imitating(student), job, folder, options, run)
+    return replace(load_checkpoint(out), spec=student.spec).copy()  # off a file that will go
 
 
-def _step_seconds(student: Checkpoint, taught: list[Sequence], running: RunOptions) -> float:
-    learner = Learner(build(student.copy()), Hardware.choose(running))
-    learner.step(taught[:BATCH], 0.0, 0.0).item()
-    began, sample = time.monotonic(), taught[: 3 * BATCH]
-    for first in range(0, len(sample), BATCH):
-        learner.step(sample[first : first + BATCH], 0.0, 0.0).item()
-    tokens_per_step = BATCH * sum(map(len, taught)) / len(taught)
-    return (time.monotonic() - began) * tokens_per_step / sum(map(len, sample))
+def affordable_steps(
+    student: Checkpoint, taught: list[Sequence], seconds: float, run: RunOptions
+) -> int:
+    network, batch = build(_imitating(student)), batch_size(taught)
+    network.embeddings.word.requires_grad_(False)
+    learner, speeds = Learner(network, Hardware.choose(run)), []
+    for first in range(0, min(len(taught), 7 * batch), batch):
+        began, sample = time.monotonic(), taught[first : first + batch]
+        learner.step(sample, 0.0, 0.0).item()
+        speeds.append(sum(map(len, sample)) / (time.monotonic() - began))
+    epochs = min(MOST_EPOCHS, seconds * float(np.median(speeds)) / sum(map(len, taught)))
+    return max(1, math.ceil(epochs * len(taught) / batch))
+
+
+def _imitating(student: Checkpoint) -> Checkpoint:
+    heads = {TASK: replace(student.spec.heads[TASK], loss="squared")}
+    return replace(student, spec=student.spec.model_copy(update={"heads": heads})).copy()

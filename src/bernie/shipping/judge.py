@@ -8,7 +8,7 @@ import numpy as np
 
 from bernie.backends.openvino import sureness
 from bernie.data.backend import Runner
-from bernie.data.batch import TASK, Floats, Head
+from bernie.data.batch import TASK, Floats, Head, leading
 from bernie.data.records import Record
 from bernie.tasks.base import Result, Task
 
@@ -76,8 +76,7 @@ class Judge:
         return best
 
     def _time(self, runner: Runner) -> tuple[list[Floats], float]:
-        enough = 1 + np.searchsorted(np.cumsum(self.lengths), 2500)
-        runner.run(self.sequences[:enough], TASK)  # compiles and warms up
+        runner.run(leading(self.sequences, 2500), TASK)  # compiles and warms up
         began = time.perf_counter()
         return runner.run(self.sequences, TASK), time.perf_counter() - began
 

@@ -1,6 +1,5 @@
 """Fine-tuning: from a labelled file to a job for the loop."""
 
-import hashlib
 import math
 import os
 from collections.abc import Callable
@@ -30,6 +29,7 @@ from bernie.predictor import Predictor, predict_records
 from bernie.tasks import TASKS
 from bernie.tasks.base import Result, Task, TaskSpec
 from bernie.training import defaults, loop, start, towers
+from bernie.training.fingerprints import records_fingerprint
 from bernie.training.holdout import hold_out
 from bernie.training.job import Job
 from bernie.training.report import Findings
@@ -189,8 +189,8 @@ def _job(
         identity={
             "task": task.spec.name,
             "pooling": task.spec.pooling,
-            "training data": _fingerprint(data.records),
-            "dev data": _fingerprint(dev),
+            "training data": records_fingerprint(data.records),
+            "dev data": records_fingerprint(dev),
             "batch size": batch,
             "max length": task.window,
             "frozen trunk": freeze_trunk,
@@ -238,11 +238,3 @@ def _unscale(checkpoint: Checkpoint) -> Checkpoint:
     }
     spec = checkpoint.spec.model_copy(update={"task": replace(task, center=0.0, spread=1.0)})
     return replace(checkpoint, spec=spec, weights=weights | folded)
-
-
-def _fingerprint(records: list[Record]) -> str:
-    digest = hashlib.sha256()
-    for r in records:
-        gold = r.label, r.labels, r.value, r.spans, r.answers, r.group
-        digest.update(ascii((r.text, r.pair, gold)).encode())
-    return f"{len(records)} examples, {digest.hexdigest()[:12]}"

@@ -33,10 +33,11 @@ class Job:
     identity: dict[str, Any] = field(default_factory=dict)
     dropout: Callable[[int], float] = lambda step: 1.0  # a share of the model's rates
     freeze_trunk: bool = False
+    freeze_words: bool = False  # a small model's optimizer would spend most of its time on them
     # Every sequence that the steps will give, if a frozen trunk's outputs are worth keeping.
     repeated: list[Sequence] = field(default_factory=list)
     # A last change to the trained model before it is saved.
     finish: Callable[[Checkpoint], Checkpoint] = lambda checkpoint: checkpoint
     # What the report shows beyond the curves, given a way to run the weights that were kept.
     findings: Callable[[Callable[[], Backend]], Findings | None] = lambda open_backend: None
-    lasting: bool = True  # the folder is the user's, to resume or to use; not a scratch one
+    announced: bool = True  # the model is the user's result, not a step towards it

@@ -1,6 +1,5 @@
 """The one training loop, for every job and any number of processes."""
 
-import hashlib
 import math
 import time
 from dataclasses import dataclass, replace
@@ -17,6 +16,7 @@ from bernie.errors import BernieError, note
 from bernie.model.build import build
 from bernie.model.hardware import Hardware
 from bernie.options import RunOptions, TrainOptions
+from bernie.training.fingerprints import model_fingerprint
 from bernie.training.frozen_trunk import trunk_states
 from bernie.training.interrupts import deferred_interrupts
 from bernie.training.job import Job, warmup_steps
@@ -27,6 +27,7 @@ from bernie.training.step import Learner
 from bernie.training.world import World, joined
 
 SAVE_SECONDS = 600.0
+STEPS_AHEAD = 50  # between two readings of the loss on a GPU, each of which waits for it
 
 
 @dataclass
@@ -52,7 +53,7 @@ def train(
     """Train, validate and save the model and its report in the folder."""
     with joined(Hardware.choose(run)) as (world, hardware):
         identity = job.identity | {
-            "model": _fingerprint(checkpoint),
+            "model": model_fingerprint(checkpoint),
             "steps": job.steps,
             "lr": job.lr,
             "seed": options.seed,
@@ -92,6 +93,7 @@ def _learner(
         raise BernieError("--shard needs several processes under torchrun, and bf16 or fp32.")
     network = build(checkpoint)
     checkpoint.weights.clear()  # the network owns them now, perhaps on another device
+    network.embeddings.word.requires_grad_(not job.freeze_words)
     if world.size > 1:
         from bernie.training.parallel import Replicated, Sharded  # slow to import
 
@@ -109,7 +111,7 @@ def _publish(
     findings = job.findings(lambda: TorchBackend.for_prediction(trained, run))
     write_report(folder.path, folder.read_metrics(), identity | {"model": trained.name}, findings)
     folder.finish()
-    if job.lasting:
+    if job.announced:
         note(f"Saved the model and report.html in {folder.path}.")
 
 
@@ -119,7 +121,8 @@ class _Loop:
     ) -> None:
         self.learner, self.job, self.folder = learner, job, folder
         self.options, self.world = options, world
-        self.losses: list[Tensor] = []  # read back only for a log line, which waits for the device
+        self.losses: list[Tensor] = []  # since the last log line
+        self.lines: list[dict[str, Any]] = []  # whose losses are still on the device
         self.at = self._restore()
 
     def _restore(self) -> Position:
@@ -139,6 +142,7 @@ class _Loop:
     def run(self) -> None:
         job, at, options, world = self.job, self.at, self.options, self.world
         log_every = max(1, min(50, job.steps // 500))
+        read_every = STEPS_AHEAD if self.learner.hardware.device.type == "cuda" else 1
         saved = time.monotonic()
         with deferred_interrupts() as stop, Progress(job.steps, at.step, at.tokens) as progress:
             while at.step < job.steps:
@@ -156,27 +160,35 @@ class _Loop:
                 stopping, overdue = world.total(
                     stop.is_set(), time.monotonic() - saved > SAVE_SECONDS
                 )
+                saving = (planned or stopping or overdue) and not last
                 if validating or at.step % log_every == 0:
-                    loss = self._mean_loss()
+                    loss = torch.stack(self.losses).mean()
                     self.losses.clear()
-                    self.folder.log({"step": at.step, "loss": loss, "tokens": at.tokens, "lr": lr})
-                    progress.update(at.step, at.tokens, loss)
+                    self.lines += [{"step": at.step, "loss": loss, "tokens": at.tokens, "lr": lr}]
+                if validating or saving or at.step % read_every == 0:
+                    self._write_lines(progress)
                 if validating:
                     self._validate()
-                if stopping and not job.lasting:
-                    raise KeyboardInterrupt
-                if job.lasting and (planned or stopping or overdue) and not last:
+                if saving:
                     self._save()
                     saved = time.monotonic()
                     if stopping:
                         note(f"Stopped after step {at.step}. Add --resume to the command to go on.")
                         raise KeyboardInterrupt
 
-    def _mean_loss(self) -> float:
-        (loss,) = self.world.total(torch.stack(self.losses).mean().item() if self.losses else 0)
+    def _write_lines(self, progress: Progress) -> None:
+        for line in self.lines:
+            line["loss"] = self._finite(line["loss"].item(), line["step"])
+            self.folder.log(line)
+            progress.update(line["step"], line["tokens"], line["loss"])
+        self.lines.clear()
+
+    def _finite(self, own_loss: float, step: int) -> float:
+        """The sum over ranks."""
+        (loss,) = self.world.total(own_loss)
         if not math.isfinite(loss):
             raise BernieError(
-                f"The loss became {loss} by step {self.at.step}, so training stopped. No model was "
+                f"The loss became {loss} by step {step}, so training stopped. No model was "
                 "saved, and the last good resume state is kept.\n"
                 "Try a lower --lr, or --precision fp32."
             )
@@ -197,7 +209,8 @@ class _Loop:
                 at.best_weights = self.learner.weights()
 
     def _save(self) -> None:
-        self._mean_loss()  # a state that has diverged must not push out a good one
+        # A state that has diverged must not push out a good one.
+        self._finite(float(sum(self.losses)), self.at.step)
         with self.folder.saving(self.at.step) as state:
             state["learner"] = self.learner.save(self.folder.shards(self.at.step))
             state["position"] = vars(self.at)
@@ -209,13 +222,3 @@ def _seed(seed: int, step: int = 0, rank: int = 0) -> None:
     torch.default_generator.manual_seed(number)
     if torch.cuda.is_initialized():
         torch.cuda.manual_seed(number)
-
-
-def _fingerprint(checkpoint: Checkpoint) -> str:
-    """Tells one starting model from another, wherever its folder lies."""
-    digest = hashlib.sha256("\n".join(checkpoint.tokenizer.vocabulary).encode())
-    encoder = checkpoint.spec.encoder
-    digest.update(f"{encoder.layers} {encoder.width} {list(checkpoint.spec.heads)}".encode())
-    for name in sorted(checkpoint.weights):
-        digest.update(checkpoint.weights[name].flatten()[:256].numpy().tobytes())
-    return digest.hexdigest()[:16]

@@ -35,9 +35,7 @@ class Replicated(Learner):
 
     def place(self, network: Network) -> Any:
         # Objectives take turns, so some heads are idle in most steps.
-        return DistributedDataParallel(
-            network.to(self.hardware.device), find_unused_parameters=True
-        )
+        return DistributedDataParallel(super().place(network), find_unused_parameters=True)
 
     def backend(self) -> TorchBackend:
         return SharedBackend(super().backend(), self.world)

@@ -9,9 +9,10 @@ from torch import Tensor
 
 from bernie.backends.torch import TorchBackend, batch_tokens, loss_counts
 from bernie.data.batch import TASK, Sequence, pack, split_by_tokens
-from bernie.model.hardware import Hardware, keep_freed_pages
+from bernie.model.hardware import Hardware, keep_freed_pages, on_device
 from bernie.model.losses import loss_sum
 from bernie.model.network import Network
+from bernie.model.replay import attach_replay
 
 WEIGHT_DECAY = 0.01
 MAX_GRAD_NORM = 1.0
@@ -49,7 +50,8 @@ class Learner:
 
     def place(self, network: Network) -> Any:
         """Put the network on the device. Returns what a training pass calls."""
-        return network.to(self.hardware.device)
+        attach_replay(network.to(self.hardware.device).blocks, self.hardware)
+        return network
 
     def backend(self) -> TorchBackend:
         return TorchBackend(self.network, self.hardware)
@@ -60,9 +62,11 @@ class Learner:
             self.dropout = dropout
             self.network.scale_dropout(dropout, trunk_share=0.0 if self.frozen else dropout)
         loss = self.accumulate(sequences)
+        gradients = []
         for group in self.optimizer.param_groups:
             group["lr"] = lr * group["factor"]
-        if gradients := [p.grad for p in self.network.parameters() if p.grad is not None]:
+            gradients += [p.grad for p in group["params"] if p.grad is not None]
+        if gradients:
             self.update(gradients)
         # An idle head then has no gradient, so it gets neither momentum nor decay.
         self.optimizer.zero_grad(set_to_none=True)
@@ -76,7 +80,7 @@ class Learner:
             batch, trunk = pack(part), None
             if self.trunk_states:
                 trunk = torch.cat([self.trunk_states[id(sequence)] for sequence in part])
-                trunk = trunk.to(self.hardware.device, non_blocking=True)
+                trunk = on_device(trunk, self.hardware.device)
             with self.hardware.autocast():
                 outputs = self.module(batch, trunk)
             losses = [

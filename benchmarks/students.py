@@ -1,0 +1,90 @@
+"""Ways to make a student, at equal size and equal training: the evidence for `compress`'s method.
+
+    python benchmarks/students.py TEACHER TRAIN DEV TEST [--shares 0.25] [--tokens 1e6]
+
+Size and work are shares of the weights in the teacher's layers. Nothing is quantized. The cascade
+passes on to the teacher as little as keeps DEV within the budget, and is then scored on TEST.
+"""
+
+import argparse
+import itertools
+import random
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from bernie.backends.openvino import Cascade
+from bernie.backends.torch import TorchBackend
+from bernie.checkpoint.load import load_checkpoint
+from bernie.data.batch import TASK, leading
+from bernie.data.readers import read_labelled
+from bernie.options import ReadOptions, RunOptions, TrainOptions
+from bernie.predictor import predict_records
+from bernie.shipping import distil
+from bernie.shipping.judge import Judge
+from bernie.shipping.prune import WATCHED_TOKENS, Pruner
+from bernie.tasks import TASKS
+
+METHODS = ["layers", "pruned-untrained", "pruned-logits", "pruned"]
+BUDGET, RUN = 0.01, RunOptions()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    for name in ("teacher", "train", "dev", "test"):
+        parser.add_argument(name)
+    parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
+    parser.add_argument("--shares", nargs="+", type=float, default=[0.25])
+    parser.add_argument("--tokens", type=float, default=1e6, help="that each student trains on")
+    parser.add_argument("--lr", nargs="+", type=float, default=[None])
+    flags = parser.parse_args()
+    teacher = load_checkpoint(flags.teacher)
+    spec, original = teacher.spec, TorchBackend.for_prediction(teacher, RUN)
+    task = TASKS[spec.task.name](spec.task, teacher.tokenizer, spec.window(None))
+    train, dev, test = (
+        read_labelled(file, ReadOptions(), spec.task.name).records
+        for file in (flags.train, flags.dev, flags.test)
+    )
+    sequences = [
+        s for e in task.encode([replace(r, words=None) for r in train]) for s in e.sequences
+    ]
+    random.Random(0).shuffle(sequences)
+    # The teacher's time is limited too: it labels at most a third of what the student trains on.
+    taught = list(distil.lessons(original, leading(sequences, flags.tokens / 3)))
+    pruner = Pruner(teacher, leading(sequences, WATCHED_TOKENS), original.hardware)
+    judge = Judge(task, dev, original)
+    whole = replace(judge.original, seconds=1)
+
+    def score(runner):
+        return task.score(test, list(predict_records(task, runner, test)))[task.metric]
+
+    print(f"Teacher: dev {whole.score:.4f}, test {score(original):.4f}\n")
+    print("| Method | Size | Rate | Dev | Test | Cascade's work | Its test |\n" + "|---" * 7 + "|")
+    for share, method, lr in itertools.product(flags.shares, flags.methods, flags.lr):
+        layers = round(share * spec.encoder.layers)
+        student = distil.shallower(teacher, layers) if method == "layers" else pruner.student(share)
+        own = taught
+        if method == "pruned-logits":
+            own = [replace(s, targets={TASK: s.targets[TASK]}) for s in taught]
+        if method != "pruned-untrained":
+            steps = flags.tokens / sum(map(len, own)) * len(own) / distil.batch_size(own)
+            with tempfile.TemporaryDirectory() as scratch:
+                options = TrainOptions(steps=round(steps), lr=lr)
+                student = distil.distil(student, own, Path(scratch), options, RUN)
+        backend = TorchBackend.for_prediction(student, RUN)
+        trial = replace(judge.trial(method, None, backend), seconds=share)
+        work, runner = share, backend
+        if trial.risk > BUDGET:
+            found = judge.cascade(trial, whole, spec.heads[TASK], BUDGET)
+            work = found.seconds if found else 1
+            runner = (
+                Cascade(backend, original, spec.heads[TASK], found.threshold) if found else original
+            )
+        scores = f"{trial.score:.4f} | {score(backend):.4f} | {work:.2f} | {score(runner):.4f}"
+        print(f"| {method} | {share:.2f} | {lr or 'default'} | {scores} |", flush=True)
+        if method == "pruned-untrained":
+            print("Heads and units:", student.spec.encoder.shapes)
+
+
+if __name__ == "__main__":
+    main()

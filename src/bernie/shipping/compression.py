@@ -1,0 +1,135 @@
+"""`compress`: from a fine-tuned model and its data to a faster model in a folder."""
+
+import random
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from bernie.backends.openvino import FIRST, SECOND
+from bernie.backends.quiet import import_quietly
+from bernie.backends.torch import TorchBackend
+from bernie.checkpoint.config import ModelSpec
+from bernie.checkpoint.describe import Model
+from bernie.checkpoint.load import load_checkpoint
+from bernie.checkpoint.publish import publish, write_description
+from bernie.data.batch import TASK
+from bernie.data.readers import read_inputs, read_labelled
+from bernie.data.text import StrPath
+from bernie.errors import BernieError, note
+from bernie.options import ReadOptions, RunOptions, TrainOptions, require_positive, split_options
+from bernie.predictor import Predictor, load
+from bernie.shipping.judge import Judge, Trial
+from bernie.shipping.search import Search
+from bernie.shipping.workshop import Workshop
+from bernie.tasks import TASKS
+from bernie.tasks.base import Task
+from bernie.training.fingerprints import model_fingerprint, records_fingerprint
+
+
+def compress(
+    model: Model,
+    train: Any,
+    *,
+    dev: Any,
+    out: StrPath,
+    max_drop: float = 0.01,
+    time_budget: float = 30,
+    unlabelled: Any = None,
+    int8_only: bool = False,
+    steps: int | None = None,
+    seed: int = 0,
+    save_every: int | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
+    **options: Any,
+) -> Predictor:
+    """Save in `out` a faster model whose dev score is at most `max_drop` below that of `model`.
+
+    `time_budget` is in minutes; `steps` for each student take its place. `unlabelled` is further
+    text for the students to learn from.
+    """
+    reading, running = split_options(options, ReadOptions, RunOptions)
+    training = TrainOptions(
+        steps=steps, seed=seed, save_every=save_every, resume=resume, overwrite=overwrite
+    )
+    require_positive(time_budget=time_budget)
+    if not 0 <= max_drop < 1:
+        raise BernieError(
+            f"--max-drop is a fraction, so 0.01 is one point. It cannot be {max_drop}."
+        )
+    import_quietly("nncf")
+    with Workshop(out, training, 60 * time_budget) as shop:
+        teacher = load_checkpoint(model)
+        spec = teacher.spec
+        if spec.task is None or TASK not in spec.heads:
+            raise BernieError(
+                f"{teacher.name} is not fine-tuned for an understanding task: "
+                "it has no score to keep."
+            )
+        name, pair = spec.task.name, spec.task.pair
+        task = TASKS[name](spec.task, teacher.tokenizer, spec.window(running.max_length))
+        held, data = (
+            read_labelled(source, reading, name, pair=pair, labels=spec.task.labels)
+            for source in (dev, train)
+        )
+        task.check(held)
+        records = data.records
+        if unlabelled is not None:
+            lines = isinstance(unlabelled, str | Path) and Path(unlabelled).suffix == ".txt"
+            own = ReadOptions(encoding=reading.encoding) if lines else reading
+            records += read_inputs(unlabelled, own, name, pair=pair)
+        # A student is taught on raw text, where every word is read.
+        texts = task.encode([replace(record, words=None) for record in records])
+        sequences = [sequence for item in texts for sequence in item.sequences]
+        random.Random(seed).shuffle(sequences)
+
+        original = TorchBackend.for_prediction(teacher, running)
+        identity = {
+            "command": "compress",
+            "model": model_fingerprint(teacher),
+            "training data": records_fingerprint(records),
+            "dev data": records_fingerprint(held.records),
+            "max drop": max_drop,
+            "time budget": time_budget,
+            "int8 only": int8_only,
+            "steps": steps,
+            "seed": seed,
+            "max length": task.window,
+            "precision": original.hardware.precision,
+        }
+        if resume and shop.finished:
+            shop.require_same(identity)
+            note(f"The run in {shop.path} has already finished.")
+            return load(shop.path)
+        shop.begin(identity)
+        search = Search(teacher, Judge(task, held.records, original), sequences, max_drop, shop)
+        if not int8_only:
+            search.try_students(original, running)
+        best = search.best()
+        after = _save(best, spec, task, shop.path)
+        shop.finish()
+    before = sum(tensor.nbytes for tensor in teacher.weights.values())
+    note(f"Saved in {shop.path}: {best.name}.")
+    note(f"  before  {before / 1e6:6.1f} MB  {search.describe(search.judge.original)}")
+    note(f"  after   {after / 1e6:6.1f} MB  {search.describe(best)}")
+    return load(shop.path)
+
+
+def _save(best: Trial, spec: ModelSpec, task: Task, folder: Path) -> int:
+    """Returns the weights' bytes."""
+    graphs = dict(zip((FIRST, SECOND), best.graphs, strict=False))
+
+    def write(draft: Path) -> None:
+        update = {"runtime": "openvino", "cascade": best.threshold, "max_length": task.window}
+        heads = {TASK: spec.heads[TASK]}
+        write_description(spec.model_copy(update=update | {"heads": heads}), task.tokenizer, draft)
+        for name, graph in graphs.items():
+            import_quietly("openvino").save_model(
+                graph, draft / f"{name}.xml", compress_to_fp16=False
+            )
+
+    publish(folder, write)
+    if SECOND not in graphs:  # an earlier cascade's
+        for suffix in ("xml", "bin"):
+            (folder / f"{SECOND}.{suffix}").unlink(missing_ok=True)
+    return sum((folder / f"{name}.bin").stat().st_size for name in graphs)

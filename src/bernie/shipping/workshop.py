@@ -1,0 +1,74 @@
+"""The output folder while `compress` works in it, and what lets an interrupted search go on."""
+
+import json
+import shutil
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from bernie.checkpoint.publish import require_free, require_writable
+from bernie.data.text import StrPath
+from bernie.errors import BernieError
+from bernie.options import TrainOptions
+from bernie.training.run_folder import RunFolder
+
+T = TypeVar("T")
+
+
+class Workshop(RunFolder):
+    """Whatever depends on the clock is written down, so that a resumed search decides alike."""
+
+    def __init__(self, out: StrPath, options: TrainOptions, seconds: float) -> None:
+        self.seconds, self.started = seconds, time.monotonic()
+        self.decisions: dict[str, Any] = {}
+        super().__init__(out, options)
+
+    @property
+    def _work(self) -> Path:
+        return self.states / "search"
+
+    def _check_free(self) -> None:
+        require_writable(self.path)
+        if not self.settings.exists():
+            if not (self._is_empty() or (self.options.resume and self.finished)):
+                require_free(self.path, self.options.overwrite, "openvino")
+        elif json.loads(self.settings.read_bytes()).get("command") != "compress":
+            raise BernieError(f"{self.path} holds an unfinished training run. Give another --out.")
+        elif not self.options.overwrite:
+            super()._check_free()
+
+    def begin(self, identity: dict[str, Any]) -> None:
+        super().begin(identity)
+        self._work.mkdir(exist_ok=True)
+        if (journal := self._work / "decisions.json").exists():
+            self.decisions = json.loads(journal.read_bytes())
+            self.started -= self.decisions["seconds spent"]
+
+    @property
+    def seconds_left(self) -> float:
+        return self.seconds - (time.monotonic() - self.started)
+
+    def decide(self, question: str, answer: Callable[[], T]) -> T:
+        """The answer, as JSON values, that was given the first time."""
+        if question not in self.decisions:
+            self.decisions[question] = answer()
+            self.decisions["seconds spent"] = time.monotonic() - self.started
+            draft = self._work / "decisions.tmp"
+            draft.write_text(json.dumps(self.decisions))
+            draft.replace(draft.with_suffix(".json"))
+        return self.decisions[question]
+
+    def room(self, name: str) -> Path:
+        return self._work / name
+
+    def abandon(self) -> None:
+        """Leave the folder as it was, since resuming would end no better."""
+        self._drop_states()
+        self._lock.release()
+        if self._is_empty():
+            shutil.rmtree(self.path)
+
+    def _drop_states(self) -> None:
+        shutil.rmtree(self._work, ignore_errors=True)
+        super()._drop_states()

@@ -20,6 +20,22 @@ def private_cache(tmp_path_factory):
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def cpu_unless_asked():
+    """Tests compare exact results, so only those that name the GPU get it."""
+    import torch
+
+    from bernie.model import hardware
+
+    with pytest.MonkeyPatch.context() as patch:
+        if torch.cuda.is_available():
+            torch.cuda.init()
+            patch.setenv("CUDA_VISIBLE_DEVICES", "")  # which now reaches subprocesses only
+            real = hardware._device
+            patch.setattr(hardware, "_device", lambda name: real(name.replace("auto", "cpu")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def tiny_model(tmp_path_factory):
     """The folder of a random two-layer model with the pre-training heads. Do not write to it."""

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import torch
 import torch.distributed as dist
-from helpers import random_sequences, reviews, tiny_checkpoint
+from helpers import filler, random_sequences, reviews, save_tiny, tiny_checkpoint
 
 import bernie
 from bernie.model.attention import Ragged, layout
@@ -34,6 +34,11 @@ def gradients(learner, batch):
     parts = [part.full_tensor() if hasattr(part, "full_tensor") else part for part in parts]
     scale = learner.scaler.get_scale()
     return loss, torch.cat([part.flatten().cpu() for part in parts]) / scale
+
+
+def training_lines(folder):
+    lines = map(json.loads, (folder / "metrics.jsonl").read_text().splitlines())
+    return [line for line in lines if "loss" in line]
 
 
 def assert_like_the_cpu(learner, **settings):
@@ -113,5 +118,21 @@ def test_fine_tuning_learns_and_logs_every_step(tiny_model, tmp_path):
     options = {"steps": 70, "lr": 3e-3, "device": "cuda"}
     model = bernie.finetune(reviews(80), model=tiny_model, out=tmp_path, **options)
     assert model.evaluate(reviews(20, seed=1))["accuracy"] == 1
-    lines = map(json.loads, (tmp_path / "metrics.jsonl").read_text().splitlines())
-    assert [line["step"] for line in lines if "loss" in line] == list(range(1, 71))
+    assert [line["step"] for line in training_lines(tmp_path)] == list(range(1, 71))
+
+
+@pytest.mark.parametrize("recipe", ["ernie-2.0", "ernie-3.0"])
+def test_pre_training_follows_the_cpu(tmp_path, recipe):
+    generator, base = np.random.default_rng(0), save_tiny(tmp_path / "base", **NO_DROPOUT)
+    texts = ["".join(f"{filler(generator)}。" for _ in range(n % 9 + 1)) for n in range(60)]
+    options = {"model": base, "recipe": recipe, "steps": 30, "lr": 1e-3, "max_length": 28}
+    losses = {}
+    for device in ("cpu", "cuda"):
+        out = tmp_path / device
+        bernie.pretrain([{"text": text} for text in texts], out=out, device=device, **options)
+        losses[device] = [line["loss"] for line in training_lines(out)]
+    assert losses["cuda"] == pytest.approx(losses["cpu"], rel=0.02)
+    if recipe == "ernie-3.0":
+        models = [bernie.load(out, device=device, precision="fp32") for device in losses]
+        first, second = (model.generate(texts[8], max_new_tokens=40, beams=2) for model in models)
+        assert first == second

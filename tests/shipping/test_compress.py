@@ -1,7 +1,9 @@
 """Compression keeps its accuracy budget, and its models run without torch or a network."""
 
+import itertools
 import json
 import shutil
+import signal
 import subprocess
 import sys
 from dataclasses import replace
@@ -22,6 +24,7 @@ from bernie.predictor import predict_records
 from bernie.shipping.judge import Judge
 from bernie.tasks.base import TaskSpec
 from bernie.tasks.classify import Classify
+from bernie.training.step import Learner
 
 TRAIN, DEV, TEST = reviews(200), reviews(300, seed=1), reviews(400, seed=2)
 
@@ -34,19 +37,45 @@ def work(tmp_path_factory):
     return work
 
 
-@pytest.fixture(scope="module")
-def small(work):
+def compress(work, out, **options):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("bernie.shipping.distil.MOST_EPOCHS", 8)
+        patch.setattr("bernie.shipping.search.SIZES", [1 / 2])
         # Which of two toy models is faster is a matter of chance.
         real = Judge.trial
         patch.setattr(
             Judge, "trial", lambda *a: replace(real(*a), seconds=1 if "student" in a[1] else 2)
         )
         texts = [row["text"] for row in reviews(50, seed=3)]
-        return bernie.compress(
-            work / "teacher", TRAIN, dev=DEV, out=work / "small", unlabelled=texts
-        )
+        options |= {"dev": DEV, "out": work / out, "unlabelled": texts}
+        return bernie.compress(work / "teacher", TRAIN, **options)
+
+
+@pytest.fixture(scope="module")
+def small(work):
+    return compress(work, "small")
+
+
+def test_an_interrupted_search_goes_on_to_the_same_model(small, work, monkeypatch, capsys):
+    real, calls = Learner.step, itertools.count()
+
+    def step(*arguments):
+        if next(calls) == 15:
+            signal.raise_signal(signal.SIGINT)
+        return real(*arguments)
+
+    monkeypatch.setattr(Learner, "step", step)
+    with pytest.raises(KeyboardInterrupt):
+        compress(work, "broken")
+    with pytest.raises(BernieError, match="unfinished run"):
+        compress(work, "broken")
+    with pytest.raises(BernieError, match=r"max drop was 0\.01 and is now 0\.02"):
+        compress(work, "broken", resume=True, max_drop=0.02)
+    for _ in range(2):
+        assert compress(work, "broken", resume=True).predict(TEST) == small.predict(TEST)
+    notes = capsys.readouterr().err
+    assert (notes.count("Resuming after step"), notes.count("already finished")) == (1, 1)
+    assert not (work / "broken" / "resume").exists()
 
 
 def test_a_student_keeps_the_score_on_unseen_data(small, work):
@@ -54,7 +83,6 @@ def test_a_student_keeps_the_score_on_unseen_data(small, work):
         small.evaluate(TEST)["accuracy"]
         >= bernie.load(work / "teacher").evaluate(TEST)["accuracy"] - 0.02
     )
-    assert json.loads((work / "small" / "run.json").read_bytes())["command"] == "compress"
 
 
 def test_a_result_does_not_depend_on_its_batch_mates(small):

@@ -137,18 +137,22 @@ def test_training_leaves_the_callers_random_state_alone(run):
     assert torch.get_rng_state().equal(before)
 
 
-def test_a_full_disk_gives_a_message_and_a_run_that_can_go_on(run, monkeypatch):
+@pytest.mark.parametrize(
+    ("step", "room"), [(5, 100), (5, 50_000), (12, 50_000)], ids=["metrics", "state", "model"]
+)
+def test_a_full_disk_gives_a_message_and_a_run_that_can_go_on(run, capsys, step, room):
+    """The kernel refuses the writes, as it would on a full disk."""
+    resource = pytest.importorskip("resource")
+    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+
     def fill_disk():
-        def save(state, path):
-            path.write_bytes(b"part")
-            raise RuntimeError("file write failed")
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, usual[1]))
 
-        monkeypatch.setattr(torch, "save", save)
-
-    real = torch.save
-    with pytest.raises(BernieError, match="is the disk full"):
-        run(at={5: fill_disk}, save_every=2)
-    monkeypatch.setattr(torch, "save", real)
+    try:
+        with pytest.raises(BernieError, match="is the disk full"):
+            run(at={step: fill_disk}, save_every=2)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
     assert run(resume=True, at={9: crash}) == run("unbroken")
 
 

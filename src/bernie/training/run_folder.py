@@ -54,10 +54,16 @@ class RunFolder:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         if self._board:
             self._board.close()
+        begun = self._lock.is_locked  # after which files are written, not read
         self._lock.release()
+        if begun and isinstance(error, OSError):
+            raise BernieError(
+                f"Cannot write to {self.path}: is the disk full? ({error.strerror or error})\n"
+                "Make room, then repeat the command with --resume."
+            ) from error
 
     @property
     def finished(self) -> bool:
@@ -180,10 +186,7 @@ class RunFolder:
             if not state and isinstance(error, RuntimeError):  # not from writing a file
                 raise
             draft.unlink(missing_ok=True)
-            raise BernieError(
-                f"Cannot write resume state to {self.states}: is the disk full?\n"
-                "Make room, then repeat the command with --resume."
-            ) from error
+            raise OSError(f"{path.name} is incomplete") from error
         draft.replace(path)
         for old in [saved for saved in self._saved_states() if saved <= path][:-KEPT_STATES]:
             old.unlink()

@@ -98,3 +98,8 @@ def test_rows_are_nearly_full():
     batch = sequences(np.random.default_rng(0).integers(4, 60, size=500), TASK, "pooled")
     slots = sum(rectangle.inputs["ids"].size for rectangle in rectangles(batch, TASK))
     assert sum(map(len, batch)) / slots > 0.95
+
+
+def test_a_last_row_is_not_left_nearly_empty():
+    (rectangle,) = rectangles(sequences([10] * 8, TASK, "pooled"), TASK)
+    assert rectangle.inputs["ids"].shape == (2, 40)

@@ -11,12 +11,13 @@ from bernie.checkpoint.config import ModelSpec
 from bernie.checkpoint.describe import as_damage
 from bernie.checkpoint.files import ModelFiles
 from bernie.data.backend import Runner
-from bernie.data.batch import TASK, Floats, Head, Sequence
-from bernie.data.rows import Rectangle, rectangles
+from bernie.data.batch import TASK, Floats, Head, Sequence, Target
+from bernie.data.rows import TOKENS, Rectangle, rectangles
 from bernie.errors import BernieError
 from bernie.options import RunOptions
 
 FIRST, SECOND = "first", "second"  # a compressed folder's graphs; most need only the first
+SHARES = 4  # streams beat one shared rectangle, given at least so many to keep them busy
 
 
 class OpenVinoBackend:
@@ -41,6 +42,14 @@ class OpenVinoBackend:
         """As many rectangles at once as suit the cores."""
         return import_quietly("openvino").AsyncInferQueue(self._compile("THROUGHPUT"))
 
+    def warm_up(self) -> None:
+        """Compile both routes now, and run each, since the first run lays out the weights."""
+        blank = np.zeros(4, dtype=np.int64)
+        (rectangle,) = rectangles([Sequence(blank, blank, {TASK: Target(blank)})], TASK)
+        with self.lock:
+            for request in (self._alone, *self._streams):
+                request.infer(rectangle.inputs)
+
     def run(self, sequences: list[Sequence], head: str) -> list[Floats]:
         results: dict[int, Floats] = {}
 
@@ -50,9 +59,12 @@ class OpenVinoBackend:
                 mean = self.head.kind == "mean"
                 results[number] = rows[row, own].mean(0, keepdims=True) if mean else rows[row, own]
 
-        work = rectangles(sequences, head)
+        total = sum(map(len, sequences))
+        work = rectangles(
+            sequences, head, min(TOKENS, total // SHARES) if total > TOKENS else TOKENS
+        )
         with self.lock:
-            if len(work) > 3:
+            if len(work) >= SHARES:
                 self._streams.set_callback(collect)
                 for rectangle in work:
                     self._streams.start_async(rectangle.inputs, rectangle)
@@ -78,6 +90,15 @@ class Cascade:
         ):
             results[i] = rows
         return results
+
+
+def warm_up(runner: Runner) -> None:
+    """Spare the first requests the wait for compiled graphs. Other runners have none."""
+    if isinstance(runner, Cascade):
+        warm_up(runner.first)
+        warm_up(runner.second)
+    elif isinstance(runner, OpenVinoBackend):
+        runner.warm_up()
 
 
 def sureness(head: Head, logits: Floats) -> float:

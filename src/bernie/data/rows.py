@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -19,7 +20,7 @@ class Rectangle:
     members: list[tuple[int, int, slice]]
 
 
-def rectangles(sequences: list[Sequence], head: str) -> list[Rectangle]:
+def rectangles(sequences: list[Sequence], head: str, tokens: int = TOKENS) -> list[Rectangle]:
     """Each row starts with the longest sequence left, and is filled with the longest that fit."""
     waiting: dict[int, list[int]] = {}
     for number, sequence in enumerate(sequences):
@@ -29,7 +30,7 @@ def rectangles(sequences: list[Sequence], head: str) -> list[Rectangle]:
     while lengths:
         width = max(SHORTEST_ROW, -(-lengths[-1] // ROW_STEP) * ROW_STEP)
         rows: list[list[int]] = []
-        while lengths and len(rows) < max(1, TOKENS // width):
+        while lengths and len(rows) < max(1, tokens // width):
             rows.append([])
             room = width
             while place := bisect_right(lengths, room):
@@ -38,12 +39,29 @@ def rectangles(sequences: list[Sequence], head: str) -> list[Rectangle]:
                 room -= length
                 if not waiting[length]:
                     del lengths[place - 1]
+        if not lengths:  # the last row may be nearly empty
+            rows = min(rows, _levelled(rows, sequences), key=lambda own: _width(own, sequences))
         result.append(_fill(rows, sequences, head))
     return result
 
 
+def _levelled(rows: list[list[int]], sequences: list[Sequence]) -> list[list[int]]:
+    """The same sequences, longest first, each given to the emptiest row."""
+    level: list[list[int]] = [[] for _ in rows]
+    filled = [0] * len(rows)
+    for number in sorted(chain(*rows), key=lambda i: -len(sequences[i])):
+        row = filled.index(min(filled))
+        level[row].append(number)
+        filled[row] += len(sequences[number])
+    return level
+
+
+def _width(rows: list[list[int]], sequences: list[Sequence]) -> int:
+    return max(sum(len(sequences[i]) for i in row) for row in rows)
+
+
 def _fill(rows: list[list[int]], sequences: list[Sequence], head: str) -> Rectangle:
-    width = max(sum(len(sequences[i]) for i in row) for row in rows)
+    width = _width(rows, sequences)
     reads = max(sum(len(sequences[i].targets[head].positions) for i in row) for row in rows)
     ids, type_ids, positions, owners = np.zeros((4, len(rows), width), dtype=np.int64)
     kept = np.zeros((len(rows), reads), dtype=np.int64)

@@ -8,9 +8,11 @@ import socket
 
 import uvicorn
 
+from bernie.backends.openvino import warm_up
+from bernie.data.records import Record
 from bernie.errors import BernieError, note
 from bernie.options import RunOptions
-from bernie.predictor import Predictor, load
+from bernie.predictor import Predictor, load, predict_records
 from bernie.serve.access import is_loopback
 from bernie.serve.app import create_app
 from bernie.serve.options import PATIENCE, ServeOptions
@@ -18,7 +20,7 @@ from bernie.serve.options import PATIENCE, ServeOptions
 
 def serve(model: str, options: ServeOptions, running: RunOptions) -> None:
     with listen(options) as listener:  # first, since a model may take minutes to download
-        server = create_server(load(model, **vars(running)), options, listener)
+        server = create_server(_warmed(load(model, **vars(running))), options, listener)
         # uvicorn raises the signal again once it has drained, and this makes that a clean exit.
         signal.signal(signal.SIGTERM, lambda *_: setattr(server, "should_exit", True))
         host, port = listener.getsockname()[:2]
@@ -27,6 +29,14 @@ def serve(model: str, options: ServeOptions, running: RunOptions) -> None:
         note(f"Serving {model} on http://{f'[{host}]' if ':' in host else host}:{port}")
         gc.freeze()  # so that no collection stalls requests to walk the libraries' objects
         server.run([listener])
+
+
+def _warmed(model: Predictor) -> Predictor:
+    warm_up(model.backend)
+    if task := model.spec.task:
+        record = Record("a", pair="a" if task.pair else None)
+        list(predict_records(model.task, model.backend, [record]))
+    return model
 
 
 def listen(options: ServeOptions) -> socket.socket:

@@ -1,0 +1,63 @@
+"""An int8 graph gives the same outputs in every form and by every route that it is run in."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import tiny_checkpoint
+from shipping.test_export import TOWERS, sequences
+
+from bernie.backends import rewrites
+from bernie.backends.openvino import OpenVinoBackend
+from bernie.backends.torch import TorchBackend
+from bernie.data.batch import TASK, Head
+from bernie.data.rows import rectangles
+from bernie.options import RunOptions
+from bernie.shipping.quantize import quantize
+
+V1 = Path(__file__).parents[1] / "formats/v1/compressed/first.xml"
+LENGTHS = [2, 70, 9, 30, 31, 5, 9, 100] * 3
+
+
+def assert_rewrites_change_nothing(graph, batch, monkeypatch):
+    """Returns how many products became convolutions."""
+    core, settings = rewrites.openvino.Core(), {"INFERENCE_PRECISION_HINT": "f32"}
+    monkeypatch.setattr(rewrites, "products_are_slow", lambda: True)
+    rewritten = rewrites.for_this_cpu(graph)
+    plain, ours = (core.compile_model(own, "CPU", settings) for own in (graph, rewritten))
+    for rectangle in rectangles(batch, TASK):
+        expected = plain(rectangle.inputs)[0]
+        # Sums in another order can tip a value over to the next of its 256 levels.
+        errors = np.abs(ours(rectangle.inputs)[0] - expected) / np.abs(expected).max()
+        assert errors.mean() < 0.002 and errors.max() < 0.05
+    return sum(node.get_type_name() == "Convolution" for node in rewritten.get_ops())
+
+
+@pytest.mark.parametrize(
+    ("shape", "kind", "products"),
+    [({"tasks": 3, "layers": 1}, "pooled", 8), (TOWERS, "token", 14)],
+    ids=["ernie", "towers"],
+)
+def test_a_new_graph(shape, kind, products, monkeypatch):
+    head = Head(kind, 3)
+    checkpoint = tiny_checkpoint({TASK: head}, spread=0.2, **shape)
+    batch = sequences(LENGTHS, TASK, kind)
+    graph = quantize(checkpoint.copy(), batch)
+    assert assert_rewrites_change_nothing(graph, batch, monkeypatch) == products
+
+    original = TorchBackend.for_prediction(checkpoint, RunOptions(device="cpu", precision="fp32"))
+    expected = np.concatenate(original.run(batch, TASK))
+    backend = OpenVinoBackend(graph, head, "fp32")
+    backend.warm_up()
+    together = np.concatenate(backend.run(batch, TASK))
+    alone = np.concatenate([backend.run([sequence], TASK)[0] for sequence in batch])
+    assert np.abs(together - expected).mean() < 0.1 * expected.std()
+    assert np.abs(together - alone).mean() < 0.002 * expected.std()
+
+
+def test_a_version_1_graph(monkeypatch):
+    graph = rewrites.openvino.Core().read_model(V1)
+    batch = sequences([2, 9, 30, 5], TASK, "pooled")
+    for sequence in batch:
+        sequence.ids %= 10
+    assert assert_rewrites_change_nothing(graph, batch, monkeypatch) >= 6

@@ -17,7 +17,8 @@ from bernie.errors import BernieError
 from bernie.options import RunOptions
 
 FIRST, SECOND = "first", "second"  # a compressed folder's graphs; most need only the first
-SHARES = 4  # streams beat one shared rectangle, given at least so many to keep them busy
+FEW = 3  # rectangles; more than these go to the streams
+SHARES, SMALLEST_SHARE = 8, 128  # of a batch, and in tokens
 
 
 class OpenVinoBackend:
@@ -59,12 +60,9 @@ class OpenVinoBackend:
                 mean = self.head.kind == "mean"
                 results[number] = rows[row, own].mean(0, keepdims=True) if mean else rows[row, own]
 
-        total = sum(map(len, sequences))
-        work = rectangles(
-            sequences, head, min(TOKENS, total // SHARES) if total > TOKENS else TOKENS
-        )
+        work = rectangles(sequences, head, _share(sum(map(len, sequences))))
         with self.lock:
-            if len(work) >= SHARES:
+            if len(work) > FEW:
                 self._streams.set_callback(collect)
                 for rectangle in work:
                     self._streams.start_async(rectangle.inputs, rectangle)
@@ -74,6 +72,13 @@ class OpenVinoBackend:
                     self._alone.infer(rectangle.inputs, share_outputs=True)
                     collect(self._alone, rectangle)
         return [results[number] for number in range(len(sequences))]
+
+
+def _share(tokens: int) -> int:
+    """Tokens in a rectangle. A modest batch is cut finely, so that the streams finish together."""
+    if tokens <= FEW * SMALLEST_SHARE:
+        return TOKENS
+    return min(TOKENS, max(SMALLEST_SHARE, tokens // SHARES))
 
 
 class Cascade:

@@ -27,8 +27,23 @@ def needs_extra(name: str | None) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        target = f".[{name}]" if name else "."
+        part = f"the extra `{name}`" if name else "a full install"
         raise BernieError(
-            f"This needs {error.name}, which is not installed.\n"
-            f'In Bernie\'s folder, run: pip install "{target}"'
+            f"This needs {error.name}, which is not installed. To get {part}, run:\n"
+            f"{_install_command(name)}"
         ) from error
+
+
+def _install_command(extra: str | None) -> str:
+    """Names the packages, since Bernie may have come from a clone, a wheel or a git URL."""
+    from importlib.metadata import distributions
+    from subprocess import list2cmdline
+
+    installed = next(iter(distributions(name="bernie")), None)
+    lines = [line.partition("; ") for line in (installed and installed.requires) or ()]
+    marker = f"extra == '{extra}'" if extra else ""
+    packages = [package for package, _, when in lines if when == marker]
+    # Only a clone that was never installed, or not since it changed, lists none.
+    packages = packages or [f".[{extra}]" if extra else "."]
+    quoted = " ".join(f'"{package}"' for package in packages)
+    return f"{list2cmdline([sys.executable])} -m pip install {quoted}"

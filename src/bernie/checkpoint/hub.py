@@ -1,13 +1,17 @@
 """Downloads from the Hugging Face Hub, through its cache."""
 
+import warnings
 from pathlib import Path
 from typing import Any
 
-import huggingface_hub as hub
-from huggingface_hub import constants, errors
-from huggingface_hub.utils import tqdm
-
 from bernie.errors import BernieError
+
+with warnings.catch_warnings():
+    # In a notebook without ipywidgets, tqdm warns and then draws a text bar, which will do.
+    warnings.filterwarnings("ignore", "IProgress not found")
+    import huggingface_hub as hub
+    from huggingface_hub import constants, errors
+    from huggingface_hub.utils import tqdm
 
 
 class _NoBar(tqdm):

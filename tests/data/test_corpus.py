@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -11,8 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bernie.data import corpus as c
-from bernie.data.corpus import prepare
+from bernie.data.corpus import prepare, store
 from bernie.data.corpus.annotate import Annotator
+from bernie.data.corpus.lexicon import Lexicon
 from bernie.data.vocabulary import add_terms, train_vocabulary
 from bernie.errors import BernieError
 from bernie.options import ReadOptions
@@ -163,6 +165,33 @@ def test_newer_and_damaged_stores_are_refused(cache):
     (folder / "corpus.json").write_text(json.dumps({"version": 99}))
     with pytest.raises(BernieError, match="newer Bernie"):
         make([CHINESE])
+
+
+TERMS = st.lists(st.text("aAb 北\U00020000", max_size=4), max_size=8)
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(TERMS, TERMS, st.text("aAb \n北\U00020000", max_size=30))
+def test_the_lexicon_finds_what_a_plain_search_does(entities, phrases, text):
+    kinds = {term.lower(): term in entities for term in phrases + entities if term}
+    places = range(len(text))
+    expected = {
+        (at, at + len(term), kind)
+        for term, kind in kinds.items()
+        for at in places
+        if text.lower().startswith(term, at)
+    }
+    found = np.transpose(Lexicon(entities, phrases).find(text, np.array(places, dtype=int)))
+    assert sorted(map(tuple, found.tolist())) == sorted(expected)
+
+
+def test_a_large_cache_is_pointed_out_and_may_be_deleted(cache, monkeypatch, capsys):
+    first = make([CHINESE])
+    assert str(cache) not in capsys.readouterr().err
+    monkeypatch.setattr(store, "_NOTED_BYTES", 100)
+    shutil.rmtree(cache)
+    assert_same(first, make([CHINESE]))
+    assert str(cache) in capsys.readouterr().err
 
 
 def test_a_failure_leaves_no_store(cache):

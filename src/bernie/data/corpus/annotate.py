@@ -84,14 +84,14 @@ class Annotator:
         self, text: str, tokens: Tokens, opens: Mask, opens_word: Mask, sentences: Ints
     ) -> tuple[Ints, Ints, Ints]:
         """The lexicon's terms as token spans. The leftmost wins an overlap, then the longest."""
-        starts, ends, is_entity = self.lexicon.find(text)
+        heads, tails = np.flatnonzero(opens), np.flatnonzero(np.roll(opens, -1))
+        starts, ends, is_entity = self.lexicon.find(text, tokens.starts[heads])
         if not len(starts):
             return starts, ends, is_entity
-        heads, tails = np.flatnonzero(opens), np.flatnonzero(np.roll(opens, -1))
         starting, ending = np.full((2, len(text) + 1), -1, np.int32)
         starting[tokens.starts[heads]], ending[tokens.ends[tails]] = heads, tails + 1
         first, last = starting[starts], ending[ends]
-        usable = (first >= 0) & (last > first)
+        usable = last > first
         usable &= np.searchsorted(sentences, first, "right") == np.searchsorted(sentences, last)
         # A term of one character would break up every word that holds it.
         usable &= (ends - starts > 1) | (opens_word[first] & opens_word[last])

@@ -4,7 +4,7 @@ import hashlib
 import json
 import signal
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from itertools import chain, islice
 from typing import Any
@@ -69,7 +69,7 @@ def _prepare(
     def build() -> Iterator[Chunk]:
         note(f"Preparing {name}")
         documents = (read_dialogues if turns else read_documents)(sources, options)
-        done = _annotate(_batches(documents), (tokenizer, *terms, turns))
+        done = _annotate(_batches(documents), Annotator(tokenizer, terms[0], terms[1], turns))
         return _report(done, name, has_terms=any(terms))
 
     corpus = cached_store(fingerprint, name, build)
@@ -95,12 +95,12 @@ def _batches(documents: Iterable[str]) -> Iterator[list[str]]:
         yield batch
 
 
-def _annotate(batches: Iterator[list[str]], setup: tuple[Any, ...]) -> Iterator[tuple[int, Chunk]]:
+def _annotate(batches: Iterator[list[str]], annotator: Annotator) -> Iterator[tuple[int, Chunk]]:
     head = list(islice(batches, _CHUNKS_WITHOUT_POOL + 1))
     if len(head) <= _CHUNKS_WITHOUT_POOL:
-        yield from zip(map(len, head), map(Annotator(*setup), head), strict=True)
+        yield from zip(map(len, head), map(annotator, head), strict=True)
     else:
-        yield from _in_pool(chain(head, batches), setup)
+        yield from _in_pool(chain(head, batches), annotator)
 
 
 def _report(done: Iterable[tuple[int, Chunk]], name: str, *, has_terms: bool) -> Iterator[Chunk]:
@@ -117,13 +117,15 @@ def _report(done: Iterable[tuple[int, Chunk]], name: str, *, has_terms: bool) ->
         )
 
 
-def _in_pool(batches: Iterable[list[str]], setup: tuple[Any, ...]) -> Iterator[tuple[int, Chunk]]:
+def _in_pool(batches: Iterable[list[str]], annotator: Annotator) -> Iterator[tuple[int, Chunk]]:
     # Unlike multiprocessing, loky neither forks torch's threads nor runs the user's script again.
     from joblib.externals import loky
 
     workers = min(loky.cpu_count(), _MAX_WORKERS)
     # Idle workers leave after the timeout, so none outlives a parent that was killed.
-    pool = loky.ProcessPoolExecutor(workers, timeout=60, initializer=_start_worker, initargs=setup)
+    pool = loky.ProcessPoolExecutor(
+        workers, timeout=60, initializer=_start_worker, initargs=[annotator]
+    )
     waiting: deque[Any] = deque()  # bounded, so that memory stays flat
     try:
         for batch in batches:
@@ -141,13 +143,13 @@ def _in_pool(batches: Iterable[list[str]], setup: tuple[Any, ...]) -> Iterator[t
         pool.shutdown()
 
 
-_annotator: Callable[[list[str]], Chunk]  # in a worker
+_annotator: Annotator  # in a worker
 
 
-def _start_worker(*setup: Any) -> None:
+def _start_worker(annotator: Annotator) -> None:
     global _annotator
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to answer
-    _annotator = Annotator(*setup)
+    _annotator = annotator
 
 
 def _work(batch: list[str]) -> tuple[int, Chunk]:

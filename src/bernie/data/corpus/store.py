@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from filelock import FileLock
 from numpy.typing import NDArray
 
 from bernie.data.batch import Ints
-from bernie.errors import BernieError
+from bernie.errors import BernieError, note
 
 VERSION = 1  # raise it when the layout changes, or the same input would be prepared differently
 
@@ -37,6 +37,7 @@ _DTYPES = {
 }
 _MANIFEST = "corpus.json"
 _MAX_HELD_OUT = 2000
+_NOTED_BYTES = 10**9
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,12 +93,26 @@ def cached_store(fingerprint: str, name: str, build: Callable[[], Iterable[Chunk
                         partial.rename(folder)
                     finally:
                         shutil.rmtree(partial, ignore_errors=True)
+                    _note_size(root)
     except OSError as error:
         raise BernieError(
             f"Cannot prepare {name} in {root}: {error.strerror or error}.\n"
             "Set BERNIE_CACHE to a writable folder with room for twice the text (UTF-8)."
         ) from error
     return open_store(folder, name)
+
+
+def _note_size(root: Path) -> None:
+    """Nothing is removed unasked, since a run on another host may have a store mapped."""
+    size = 0
+    for path in root.glob("*/*"):
+        with suppress(OSError):  # another process may be writing a store
+            size += path.stat().st_size
+    if size >= _NOTED_BYTES:
+        note(
+            f"Prepared corpora now take {size / 1e9:,.1f} GB in {root}. "
+            "You may delete that folder while no run is going on."
+        )
 
 
 def open_store(folder: Path, name: str) -> Corpus:

@@ -1,4 +1,8 @@
-"""Scores against seqeval, scikit-learn and worked examples."""
+"""Scores against seqeval, scikit-learn, SQuAD's script and worked examples."""
+
+import json
+import random
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -121,6 +125,27 @@ def test_english_answers_follow_squad(predicted, golds, expected):
     assert match(predicted, golds, chinese=False) == pytest.approx(expected)
 
 
+def random_answers(count):
+    """A prediction and up to three golds, which share a part."""
+    generator = random.Random(0)
+    pieces = [*"  \t\n\xa0.,-'_$–“é1İß", "a", "An", "THE", "the ", " cat ", "Cat", "U.S.", " 1,0 "]
+
+    def text(most):
+        return "".join(generator.choices(pieces, k=int(generator.random() * most)))
+
+    for number in range(count):
+        shared = text(12)
+        predicted, *golds = (text(3) + shared + text(3) for _ in range(4))
+        yield predicted, golds[: min(number % 8, 3)]
+
+
+def test_english_answers_agree_with_squads_script():
+    """The scores are from `squad_metrics.get_raw_scores` of transformers 4.57, which 5 dropped."""
+    expected = json.loads(Path(__file__).with_name("squad_scores.json").read_bytes())
+    found = [match(*answers, chinese=False) for answers in random_answers(300)]
+    np.testing.assert_allclose(found, expected, 0, 1e-4)
+
+
 @pytest.mark.parametrize(
     ("predicted", "golds", "expected"),
     [
@@ -128,6 +153,11 @@ def test_english_answers_follow_squad(predicted, golds, expected):
         ("北京的大学", ["北京大学"], (0, 4 / 9)),  # a common substring, not a bag of characters
         ("1997年", ["1997年7月", "香港"], (0, 2 / 3)),  # a number is one unit
         ("Tom Cruise主演", ["cruise"], (0, 0.4)),
+        ("Apple Inc.公司", ["apple inc"], (0, 4 / 7)),  # a last full stop is a unit
+        ("3.5—4米", ["3.5"], (0, 0.4)),
+        ("Tom's店", ["tom"], (0, 0.5)),
+        ("好……", ["好"], (0, 2 / 3)),  # the official script keeps an ellipsis
+        ("。", ["！"], (1, 0)),
         ("", ["成都"], (0, 0)),
         ("", [], (1, 1)),
     ],

@@ -51,7 +51,10 @@ def test_evaluate(command, work):
     )
 
 
-@pytest.mark.parametrize("text", ["他好的", "-好-", "123", '["好"]', ""])
+@pytest.mark.parametrize(
+    "text",
+    ["他好的", "-好-", "123", '["好"]', "", "-h", "--help", "--version", "--", "--text", "--top-k"],
+)
 def test_predict_equals_python_and_a_text_stays_text(command, work, text):
     expected = bernie.load(work / "model").predict([text])
     assert objects(command("predict", work / "model", "--text", text)) == expected

@@ -1,5 +1,6 @@
 """The command line: options in, one API call, results out. Heavy imports wait for a command."""
 
+import gc
 import io
 import os
 import sys
@@ -8,12 +9,14 @@ from collections.abc import Callable
 from cyclopts import App, Parameter
 
 from bernie.cli import inference, pretraining, serving, shipping, training
+from bernie.cli.shared import TEXT_FLAGS
 from bernie.errors import BernieError, needs_extra
 
 app = App(
     name="bernie",
     help="BERT and ERNIE for Chinese and English: pre-train, fine-tune and predict.",
     default_parameter=Parameter(negative=()),
+    help_format="plaintext",  # Markdown's parser would take a fifth of the time of --help
     result_action="return_value",
 )
 _COMMANDS: list[Callable[..., None]] = [
@@ -34,12 +37,28 @@ for order, command in enumerate(_COMMANDS):
     app.command(command, sort_key=order)
 
 
+def _attach_texts(arguments: list[str]) -> list[str]:
+    """`--text -h` as `--text=-h`. The parser would see a flag of its own there, or in `--`."""
+    attached: list[str] = []
+    for argument in arguments:
+        if (
+            attached
+            and attached[-1] in TEXT_FLAGS
+            and argument in ("-h", "--help", "--version", "--")
+        ):
+            attached[-1] += f"={argument}"
+        else:
+            attached.append(argument)
+    return attached
+
+
 def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="")  # whatever the platform
+    gc.set_threshold(50_000)  # at the default, importing and predicting are a fifth collection
     try:
         with needs_extra(None):
-            app(arguments)
+            app(_attach_texts(sys.argv[1:] if arguments is None else arguments))
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

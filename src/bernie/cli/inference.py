@@ -116,7 +116,7 @@ def fill_mask(model: str, /, *, text: Text, top_k: int = 5, running: Running = R
     model
         A pre-trained model: a folder, an alias or a Hugging Face name.
     text
-        A text with one or more `[MASK]`.
+        A text with one or more [MASK].
     top_k
         How many tokens to list for each.
     """

@@ -12,6 +12,7 @@ Running = Annotated[RunOptions, Parameter(name="*", group=Group("Running the mod
 Decoding = Annotated[DecodeOptions, Parameter(name="*", group=Group("Decoding", sort_key=1))]
 # A text may well start with a hyphen, and "-" names standard input.
 Text = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
+TEXT_FLAGS = ("--text", "--pair", "--head", "--tail")
 
 READING, TRAINING, RUNNING = ReadOptions(), TrainOptions(), RunOptions()
 DECODING = DecodeOptions()

@@ -15,9 +15,10 @@ from pathlib import Path
 import torch
 
 import bernie
+from bernie.checkpoint.config import TowersConfig
 from bernie.checkpoint.describe import load_description
 from bernie.checkpoint.save import save_checkpoint
-from bernie.data.batch import TASK
+from bernie.data.batch import LM, MLM, TASK, Head
 from bernie.data.readers import read_labelled
 from bernie.model.build import build
 from bernie.options import ReadOptions
@@ -69,15 +70,18 @@ def peer(data, _):
         print(f"  {name}: {speed:,.0f} tokens/s; one short text {one * 1000:.1f} ms")
 
 
-def tiny(spec, folder):
+def tiny(folder, task=None, *, towers=False):
     """Random weights, one layer of width 32, so that everything around the model shows."""
     checkpoint = start.from_scratch("tiny", load_description("bert-base-chinese")[1])
-    encoder = checkpoint.spec.encoder.model_copy(update={"layers": 1, "width": 32, "ffn_width": 64})
-    heads = {TASK: TASKS[spec.name].head(spec)}
-    checkpoint = start.adapt(checkpoint, heads=heads, task=spec, encoder=encoder)
+    shape = {"layers": 1, "width": 32, "ffn_width": 64, "attention_heads": 2}
+    fields = {"encoder": checkpoint.spec.encoder.model_copy(update=shape | {"relative": towers})}
+    heads = {TASK: TASKS[task.name].head(task)} if task else {MLM: Head("vocabulary")}
+    if towers:
+        heads, fields["towers"] = {LM: Head("next")}, TowersConfig(**shape)
+    checkpoint = start.adapt(checkpoint, heads=heads, task=task, **fields)
     checkpoint.weights = build(checkpoint).state_dict()
-    save_checkpoint(checkpoint, folder / spec.name)
-    return folder / spec.name
+    save_checkpoint(checkpoint, folder)
+    return checkpoint
 
 
 def headlines(data):
@@ -85,7 +89,8 @@ def headlines(data):
 
 
 def lines(data, scratch):
-    model, texts, path = tiny(SPECS[0], scratch), headlines(data), scratch / "lines.txt"
+    model, texts, path = scratch / "model", headlines(data), scratch / "lines.txt"
+    tiny(model, SPECS[0])
     for count in (100_000, 1_000_000):
         with path.open("w", encoding="utf-8") as file:
             file.writelines(f"{text}\n" for text in islice(cycle(texts), count))
@@ -100,7 +105,8 @@ def lines(data, scratch):
 def length(data, scratch):
     text = "。".join(headlines(data)) * 6
     for spec in SPECS:
-        model = bernie.load(tiny(spec, scratch))
+        tiny(scratch / spec.name, spec)
+        model = bernie.load(scratch / spec.name)
         times = []
         for size in (9_000, 90_000, 900_000):
             record = ("在哪里", text[:size]) if spec.pair else text[:size]

@@ -122,10 +122,14 @@ class Predictor:
 
     def embed(self, data: Any, **options: Any) -> Floats:
         """[records, width]. A sentence-transformers model's pooling and normalisation are kept."""
-        vectors = [result["embedding"] for result in self.stream_embeddings(data, **options)]
-        return np.array(vectors, dtype=np.float32).reshape(-1, self.spec.width)
+        none = np.zeros((0, self.spec.width), np.float32)
+        return np.concatenate([none, *(vectors for _, vectors in self._embed(data, options))])
 
     def stream_embeddings(self, data: Any, **options: Any) -> Iterator[Result]:
+        for chunk, vectors in self._embed(data, options):
+            yield from map(_with_id, chunk, ({"embedding": vector} for vector in vectors))
+
+    def _embed(self, data: Any, options: dict[str, Any]) -> Iterator[tuple[list[Record], Floats]]:
         how = self.spec.embedding
         if self.spec.towers and "understanding" not in self.spec.towers.sides:
             raise BernieError(f"{self.name} was fine-tuned to generate, so it cannot embed.")
@@ -137,8 +141,7 @@ class Predictor:
             vectors = embed(chunk, self.backend, self.tokenizer, self.window, how.pooling)
             if how.normalize:
                 vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
-            for record, vector in zip(chunk, vectors, strict=True):
-                yield _with_id(record, {"embedding": vector})
+            yield chunk, vectors
 
     def fill_mask(self, text: str, top_k: int = 5) -> Result:
         """`text` with each `[MASK]` filled in, and under `masks` the candidates for each."""
@@ -218,9 +221,8 @@ def predict_records(task: Task, backend: Backend, records: Iterable[Record]) -> 
     for chunk in _chunks(records):
         encoded = task.encode(chunk)
         outputs = iter(task.run(backend, [s for item in encoded for s in item.sequences]))
-        for record, item in zip(chunk, encoded, strict=True):
-            own = [next(outputs) for _ in item.sequences]
-            yield _with_id(record, task.decode(record, item, own))
+        own = [[next(outputs) for _ in item.sequences] for item in encoded]
+        yield from map(_with_id, chunk, task.decode_all(chunk, encoded, own))
 
 
 def _with_id(record: Record, result: Result) -> Result:

@@ -132,18 +132,25 @@ def test_gold_that_tags_cannot_express_is_counted(capsys):
     assert "a.json, line 3" in notes
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_the_bio_path_is_the_best_valid_one(seed):
-    scores = np.random.default_rng(seed).normal(size=(4, len(TAGS)))
-    valid = [
-        path
-        for path in np.ndindex(*[len(TAGS)] * 4)
-        if all(
-            TAGS[b][0] != "I" or TAGS[a][2:] == TAGS[b][2:]
-            for a, b in zip((0, *path), path, strict=False)
-        )
-    ]
-    assert tuple(best_bio_path(scores)) == max(valid, key=lambda p: scores[range(4), p].sum())
+@pytest.mark.parametrize("favour", [0, 1, 3])
+def test_the_bio_path_is_the_best_valid_one(favour):
+    """Texts of five words, end to end. The more I- tags are favoured, the further they reach."""
+    texts = np.random.default_rng(favour).normal(size=(300, 5, len(TAGS)))
+    texts[..., 2::2] += favour
+    valid = np.array(
+        [
+            path
+            for path in np.ndindex(*[len(TAGS)] * 5)
+            if all(
+                TAGS[b][0] != "I" or TAGS[a][2:] == TAGS[b][2:]
+                for a, b in zip((0, *path), path, strict=False)
+            )
+        ]
+    )
+    best = valid[texts[:, range(5), valid].sum(2).argmax(1)]
+    found = best_bio_path(np.concatenate(texts), np.arange(0, 1500, 5))
+    assert found.tolist() == best.ravel().tolist()
+    assert [best_bio_path(text, [0]).tolist() for text in texts] == best.tolist()
 
 
 def test_an_answer_is_not_widened_to_the_unspaced_passage():

@@ -25,17 +25,18 @@ END, LETTERS = TOKENIZER.sep, [6, 7, 8]
 class Markov:
     """A back end and its decoder: the logits depend on the last two tokens."""
 
+    capacity = 40
+
     def __init__(self, seed):
         self.table = 2 * np.random.default_rng(seed).normal(size=(9, 9, 9))
         self.table[..., [0, 1, 2, 4, 5]] += 20  # what must never be generated is the likeliest
 
     def decoder(self, rows):
-        self.last = np.zeros(rows, dtype=int)
         return self
 
-    def read(self, row, sequence):
-        self.last[row] = sequence.ids[-1]
-        return self.table[0, self.last[row]]
+    def read_all(self, sequences):
+        self.last = np.array([sequence.ids[-1] for sequence in sequences])
+        return self.table[0, self.last]
 
     def step(self, tokens):
         before, self.last = self.last, tokens
@@ -115,9 +116,12 @@ def test_the_decoders_own_weight_layouts_equal_the_plain_network(rows, ffn_width
     texts, types = np.random.default_rng(0).integers(5, 2105, (rows, 11)), np.zeros(11, dtype=int)
     expected = plain.run([Sequence(ids, types, {LM: Target(np.arange(11))}) for ids in texts], LM)
     decoder = fast.decoder(rows)
-    found = [[decoder.read(row, Sequence(ids[:2], types[:2])) for row, ids in enumerate(texts)]]
-    found += [decoder.step(tokens) for tokens in texts.T[2:]]
-    np.testing.assert_allclose(np.stack(found, 1), np.array(expected)[:, 1:], 0, 1e-4)
+    found = [decoder.read_all([Sequence(ids[:6], types[:6]) for ids in texts])]
+    found += [decoder.step(tokens) for tokens in texts.T[6:]]
+    np.testing.assert_allclose(np.stack(found, 1), np.array(expected)[:, 5:], 0, 1e-4)
+    prompts = [Sequence(texts[0, n : n + 3 + n % 3], types[: 3 + n % 3]) for n in range(7)]
+    search = Search(fast, tokenizer, DecodeOptions(), 3)
+    assert search.complete(prompts) == [search.complete([prompt])[0] for prompt in prompts]
 
 
 @pytest.mark.parametrize("options", [{"beams": 2, "top_k": 3}, {"top_p": 2}, {"temperature": 0}])

@@ -8,6 +8,11 @@ from bernie.data.batch import Floats, Ints, Sequence
 class Decoder(Protocol):
     """Some texts that grow a token at a time, one in each row."""
 
+    capacity: int  # rows that a decoder of this model may have, for a moderate cache
+
+    def read_all(self, sequences: list[Sequence]) -> Floats:
+        """`read` into every row. Neighbours of equal length are read together."""
+
     def read(self, row: int, sequence: Sequence) -> Floats:
         """Start the row afresh with this prompt. Returns the logits of its next token."""
 

@@ -68,14 +68,15 @@ class CharacterTable:
         self.table = np.full(sys.maxunicode + 1, _UNSEEN, np.int32)
         self.runs: dict[str, bytes] = {}  # tokens of the runs seen lately
 
-    def encode(self, texts: list[str]) -> Iterator[NDArray[np.int32]]:
-        """Each text's ids, starts and ends as [3, tokens]."""
+    def encode(self, texts: list[str]) -> Iterator[tuple[Ints, Ints, Ints]]:
+        """Each text's ids, starts and ends."""
         # A line break ends every token, so a block of texts is encoded as one.
         blocks = np.flatnonzero(np.diff(joined_starts(texts)[:-1] // _BLOCK_CHARS, prepend=-1))
         for first, last in pairwise([*blocks, len(texts)]):
             encoded = self._encode_one("\n".join(texts[first:last]))
             bounds = _localize(encoded, texts[first:last])
-            yield from (encoded[:, start:end] for start, end in pairwise(bounds.tolist()))
+            ids, starts, ends = encoded
+            yield from ((ids[a:b], starts[a:b], ends[a:b]) for a, b in pairwise(bounds.tolist()))
 
     def _encode_one(self, text: str) -> NDArray[np.int32]:
         entries = self._look_up(code_points(text))

@@ -48,6 +48,7 @@ class Tokenizer:
             raise BernieError(f"The vocabulary lacks {', '.join(missing)}: it is not BERT's kind.")
         self.special_ids = [self.ids[token] for token in SPECIAL_TOKENS]
         self.pad, self.unk, self.cls, self.sep, self.mask = self.special_ids
+        self._opening, self._closing = np.array([[self.cls], [self.sep]], dtype=np.int32)
         # By id: is it a `##` piece, which continues a word?
         self.continues: NDArray[np.bool_] = np.array([t.startswith("##") for t in vocabulary])
         self.wordpiece = self.build_wordpiece()
@@ -91,14 +92,12 @@ class Tokenizer:
 
     def join(self, parts: Iterable[Ints]) -> Sequence:
         """`[CLS] a [SEP] b [SEP] ...`, where part n and its `[SEP]` have type id n."""
-        parts = list(parts)
-        ids = np.full(1 + len(parts) + sum(map(len, parts)), self.sep, dtype=np.int32)
-        type_ids = np.zeros(len(ids), dtype=np.int32)
-        ids[0] = self.cls
-        start = 1
-        for number, part in enumerate(parts):
-            ids[start : start + len(part)] = part
-            if number:
-                type_ids[start:] = number
+        pieces: list[Ints] = [self._opening]
+        for part in parts:
+            pieces += part, self._closing
+        ids = np.concatenate(pieces, dtype=np.int32, casting="unsafe")
+        type_ids, start = np.zeros(len(ids), dtype=np.int32), 1
+        for number, part in enumerate(pieces[1:-2:2], 1):
             start += len(part) + 1
+            type_ids[start:] = number
         return Sequence(ids, type_ids)

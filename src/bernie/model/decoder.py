@@ -1,7 +1,9 @@
 """The generation side in prediction: the same blocks, fed a few tokens at a time, with a cache."""
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 import torch
@@ -89,20 +91,29 @@ class CachedDecoder:
         self.head = direct(network.heads[LM])
         with torch.inference_mode(), hardware.autocast():
             self.caches = [_LayerCache(block, rows, size, hardware) for block, _ in self.path]
+        widths = sum(block.config.width for block, _ in self.path)
+        self.capacity = min(max(2**25 // (size * widths), 32), 256)
         # By row: states in memory, tokens in the chunk, and the last token's type.
         self.held, self.position, self.type_ids = np.zeros((3, rows), dtype=np.int64)
 
     @torch.inference_mode()
-    def read(self, row: int, sequence: Sequence) -> Floats:
+    def read_all(self, sequences: list[Sequence], first: int = 0) -> Floats:
+        lasts = []
         with self.hardware.autocast():
-            *_, states = self._chunks(row, sequence)
-            return self._logits(states[-1:])[0].float().cpu().numpy()
+            for _, group in groupby(sequences, len):
+                (states,) = deque(self._chunks(first, alike := list(group)), maxlen=1)
+                lasts.append(states.unflatten(0, (len(alike), -1))[:, -1])
+                first += len(alike)
+            return self._logits(torch.cat(lasts)).float().cpu().numpy()
+
+    def read(self, row: int, sequence: Sequence) -> Floats:
+        return self.read_all([sequence], row)[0]
 
     @torch.inference_mode()
     def surprise(self, row: int, sequence: Sequence, targets: Ints) -> float:
         total, labels = 0.0, self.network.tensor(targets.astype(np.int64))
         with self.hardware.autocast():
-            for states in self._chunks(row, sequence):
+            for states in self._chunks(row, [sequence]):
                 own, labels = labels[: len(states)], labels[len(states) :]
                 logits = self._logits(states).float()
                 total += torch.nn.functional.cross_entropy(logits, own, reduction="sum").item()
@@ -122,14 +133,15 @@ class CachedDecoder:
         self.held, self.position = self.held[rows], self.position[rows]
         self.type_ids = self.type_ids[rows]
 
-    def _chunks(self, row: int, sequence: Sequence) -> Iterator[Tensor]:
-        self.held[row] = self.position[row] = 0
-        self.type_ids[row] = sequence.type_ids[-1]
-        for start in range(0, len(sequence), self.config.chunk):
+    def _chunks(self, first: int, sequences: list[Sequence]) -> Iterator[Tensor]:
+        """Start rows afresh, from the `first` on, with sequences of one length."""
+        rows = slice(first, first + len(sequences))
+        ids, type_ids = np.array([(s.ids, s.type_ids) for s in sequences]).swapaxes(0, 1)
+        self.held[rows] = self.position[rows] = 0
+        self.type_ids[rows] = type_ids[:, -1]
+        for start in range(0, ids.shape[1], self.config.chunk):
             own = slice(start, start + self.config.chunk)
-            yield self._feed(
-                slice(row, row + 1), sequence.ids[None, own], sequence.type_ids[None, own]
-            )
+            yield self._feed(rows, ids[:, own], type_ids[:, own])
 
     def _logits(self, states: Tensor) -> Tensor:
         return finite(self.head(states, self.network.embeddings.word.weight))
@@ -161,7 +173,7 @@ class CachedDecoder:
         )
         inputs = np.array([ids, positions, type_ids, np.zeros_like(ids)], dtype=np.int64)
         x = network.embeddings(*network.tensor(inputs.reshape(4, -1)), None)
-        for (block, tower), cache in zip(self.path, self.caches, strict=True):
+        for (_, tower), cache in zip(self.path, self.caches, strict=True):
             if tower:
                 x = tower.enter(x)
             cache.slots = slots

@@ -1,6 +1,7 @@
 """What every fine-tuning task provides: a head, and the way from records to results and scores."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
 
@@ -67,8 +68,13 @@ class Task(ABC):
         return backend.run(sequences, self.head_name)
 
     @abstractmethod
+    def decode_all(
+        self, records: list[Record], encoded: list[Encoded], outputs: list[list[Floats]]
+    ) -> Iterator[Result]:
+        """For each record, `outputs` has the head's rows for each of its sequences."""
+
     def decode(self, record: Record, encoded: Encoded, outputs: list[Floats]) -> Result:
-        """`outputs` has the head's rows for each of the record's sequences."""
+        return next(self.decode_all([record], [encoded], [outputs]))
 
     @abstractmethod
     def gold(self, record: Record) -> Any:

@@ -1,5 +1,6 @@
 """One label for a text or a pair."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -53,11 +54,12 @@ class Classify(WholeText):
     def target(self, record: Record) -> NDArray:
         return np.array([self.numbers[str(record.label)]])
 
-    def result(self, logits: Floats) -> Result:
-        odds = np.exp(logits - logits.max(), dtype=np.float64)
-        scores = dict(zip(self.spec.labels, (odds / odds.sum()).tolist(), strict=True))
-        label = self.spec.labels[odds.argmax()]
-        return {"label": label, "score": scores[label], "scores": scores}
+    def results(self, logits: Floats) -> Iterator[Result]:
+        labels, odds = self.spec.labels, np.exp(logits - logits.max(1, keepdims=True))
+        odds /= odds.sum(1, keepdims=True)
+        for best, row in zip(odds.argmax(1).tolist(), odds, strict=True):
+            scores = dict(zip(labels, row.tolist(), strict=True))
+            yield {"label": labels[best], "score": scores[labels[best]], "scores": scores}
 
     def gold(self, record: Record) -> Any:
         return record.label

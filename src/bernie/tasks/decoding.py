@@ -10,7 +10,7 @@ from bernie.data.tokenizer import Tokenizer
 from bernie.options import DecodeOptions
 from bernie.tasks.metrics import log_softmax
 
-ROWS = 32  # decoded together, beams included
+ROWS = 32  # that any decoder takes, beams included
 
 
 class Search:
@@ -33,13 +33,14 @@ class Search:
     def stream(self, prompts: list[Sequence]) -> Iterator[tuple[int, int]]:
         """The number of a prompt and its next token. Beam search knows none until it ends."""
         beams = self.options.beams
-        size = max(1, ROWS // beams)
+        rows = ROWS if len(prompts) * beams <= ROWS else self.backend.decoder(1).capacity
+        size = max(1, rows // beams)
+        order = sorted(range(len(prompts)), key=lambda number: len(prompts[number]))
         for first in range(0, len(prompts), size):
-            group = prompts[first : first + size]
-            decoder = self.backend.decoder(len(group))
-            logits = np.array([decoder.read(row, prompt) for row, prompt in enumerate(group)])
-            search = self._beams if beams > 1 else self._single
-            yield from search(decoder, logits, list(range(first, first + len(group))))
+            owners = order[first : first + size]
+            decoder = self.backend.decoder(len(owners))
+            logits = decoder.read_all([prompts[owner] for owner in owners])
+            yield from (self._beams if beams > 1 else self._single)(decoder, logits, owners)
 
     def _single(
         self, decoder: Decoder, logits: Floats, owners: list[int]
@@ -47,12 +48,13 @@ class Search:
         # A generator for each prompt, so that its text does not depend on its batch mates.
         generators = {owner: np.random.default_rng([self.options.seed, owner]) for owner in owners}
         for step in range(1, self.limit + 1):
-            logits = logits + self.banned
             if self.options.samples:
-                rows = zip(logits, owners, strict=True)
+                rows = zip(logits + self.banned, owners, strict=True)
                 tokens = np.array([self._sample(row, generators[owner]) for row, owner in rows])
             else:
                 tokens = logits.argmax(1)
+                if len(again := self.banned[tokens].nonzero()[0]):  # rare, so not masked first
+                    tokens[again] = (logits[again] + self.banned).argmax(1)
             alive = np.flatnonzero(tokens != self.end)
             if len(alive) < len(owners):
                 owners, tokens = [owners[row] for row in alive], tokens[alive]

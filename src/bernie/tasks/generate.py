@@ -1,6 +1,7 @@
 """Learns to write a target text from a text or a pair, on ERNIE 3.0's generation tower."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -64,9 +65,12 @@ class Generate(Task):
             sequences
         )
 
-    def decode(self, record: Record, encoded: Encoded, outputs: list[Any]) -> Result:
-        spell = Speller()
-        return {"output": "".join(spell(self.tokenizer.vocabulary[i]) for i in outputs[0])}
+    def decode_all(
+        self, records: list[Record], encoded: list[Encoded], outputs: list[list[Any]]
+    ) -> Iterator[Result]:
+        for (ids,) in outputs:
+            spell = Speller()
+            yield {"output": "".join(spell(self.tokenizer.vocabulary[i]) for i in ids)}
 
     def gold(self, record: Record) -> Any:
         return record.label

@@ -1,14 +1,16 @@
 """Any number of labels for a text or a pair, each with its own sigmoid."""
 
+from collections.abc import Iterator
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bernie.data.batch import Floats, Head
+from bernie.data.batch import Floats, Head, Sequence
 from bernie.data.records import LabelledSet, Record
 from bernie.errors import BernieError
-from bernie.tasks.base import Encoded, Result, TaskSpec
+from bernie.tasks.base import Result, TaskSpec
 from bernie.tasks.metrics import Tally
 from bernie.tasks.review import Mistake, Review
 from bernie.tasks.whole_text import WholeText, has_pairs, pooled_head
@@ -42,15 +44,18 @@ class MultiLabel(WholeText):
         row[0, [self.numbers[label] for label in self.gold_labels(record)]] = True
         return row
 
-    def decode(self, record: Record, encoded: Encoded, outputs: list[Floats]) -> Result:
+    def merge(self, windows: list[Sequence], outputs: list[Floats]) -> Floats:
         """A label applies if any window shows it: a mean would drown it in a long text."""
-        return self.result(np.concatenate(outputs).max(0))
+        return np.concatenate(outputs).max(0)
 
-    def result(self, logits: Floats) -> Result:
-        sigmoid = np.exp(-np.logaddexp(0, -logits, dtype=np.float64))
-        scores = dict(zip(self.spec.labels, sigmoid.tolist(), strict=True))
-        chosen = [self.spec.labels[i] for i in np.flatnonzero(logits > 0)]
-        return {"labels": sorted(chosen, key=lambda label: -scores[label]), "scores": scores}
+    def results(self, logits: Floats) -> Iterator[Result]:
+        labels = self.spec.labels
+        with np.errstate(over="ignore"):
+            sigmoid = 1 / (1 + np.exp(-logits))
+        for applies, row in zip(logits > 0, sigmoid, strict=True):
+            scores = dict(zip(labels, row.tolist(), strict=True))
+            chosen = compress(labels, applies.tolist())
+            yield {"labels": sorted(chosen, key=scores.__getitem__, reverse=True), "scores": scores}
 
     def gold(self, record: Record) -> Any:
         return frozenset(self.gold_labels(record))

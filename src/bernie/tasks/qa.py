@@ -1,9 +1,9 @@
 """Extractive question answering: the start and end of the answer, over overlapping windows."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from bernie.data.batch import TASK, Floats, Head, Sequence, Target
 from bernie.data.records import LabelledSet, Record, Span
@@ -83,7 +83,12 @@ class Answering(Task):
             )
         return overlapping(context, room, min(OVERLAP, room // 2))
 
-    def decode(self, record: Record, encoded: Encoded, outputs: list[Floats]) -> Result:
+    def decode_all(
+        self, records: list[Record], encoded: list[Encoded], outputs: list[list[Floats]]
+    ) -> Iterator[Result]:
+        return map(self._decode, records, encoded, outputs)
+
+    def _decode(self, record: Record, encoded: Encoded, outputs: list[Floats]) -> Result:
         tokens, context = encoded.tokens, record.pair or ""
         assert tokens is not None
         found: dict[tuple[int, int], float] = {}
@@ -115,12 +120,17 @@ class Answering(Task):
     ) -> list[tuple[int, int, float]]:
         """The likeliest spans of whole words in a window: first token, last token, probability."""
         count, longest = len(scores), min(len(scores), self.spec.max_answer)
-        pieces = np.append(self.tokenizer.continues[tokens.ids[offset : offset + count + 1]], False)
+        pieces = self.tokenizer.continues[tokens.ids[offset : offset + count + 1]]
         starts = np.where(pieces[:count], -np.inf, scores[:, 0])
-        ends = np.where(pieces[1 : count + 1], -np.inf, scores[:, 1])
-        ahead = sliding_window_view(np.append(ends, np.full(longest - 1, -np.inf)), longest)
+        ends = np.full(count + longest, -np.inf)
+        ends[:count] = scores[:, 1]
+        ends[: len(pieces) - 1][pieces[1:]] = -np.inf
+        ahead = np.ndarray((count, longest), ends.dtype, ends, strides=ends.strides * 2)  # a view
         joint = (starts[:, None] + ahead).ravel()
-        best = np.argpartition(-joint, min(self.top_k, len(joint)) - 1)[: self.top_k]
+        if self.top_k == 1:
+            best = joint.argmax(keepdims=True)
+        else:
+            best = np.argpartition(-joint, min(self.top_k, len(joint)) - 1)[: self.top_k]
         return [
             (offset + i // longest, offset + i // longest + i % longest, float(np.exp(joint[i])))
             for i in best.tolist()

@@ -1,7 +1,9 @@
 """Ranks a question's candidates: a pair classifier over ordered grades, scored per question."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -45,25 +47,22 @@ class Rank(Classify):
             encoded.append(Encoded(windows, parts=[len(part) for part in parts]))
         return encoded
 
-    def decode(self, record: Record, encoded: Encoded, outputs: list[Floats]) -> Result:
-        if not record.passage:
-            return super().decode(record, encoded, outputs)
-        context, sentences, first = record.pair or "", [], 0
-        for (start, end), count in zip(split_sentences(context), encoded.parts, strict=True):
-            own = slice(first, first + count)
-            score = super().decode(record, Encoded(encoded.sequences[own]), outputs[own])[
-                "relevance"
-            ]
-            sentences.append(
-                {"text": context[start:end], "start": start, "end": end, "score": score}
-            )
-            first += count
-        return {"sentences": sorted(sentences, key=lambda sentence: -sentence["score"])}
+    def decode_all(
+        self, records: list[Record], encoded: list[Encoded], outputs: list[list[Floats]]
+    ) -> Iterator[Result]:
+        candidates, rows = [], []
+        for item, own in zip(encoded, outputs, strict=True):
+            for first, end in pairwise(accumulate(item.parts, initial=0)):
+                candidates.append(Encoded(item.sequences[first:end]))
+                rows.append(own[first:end])
+        results = super().decode_all(records, candidates, rows) if rows else iter(())
+        for record in records:
+            yield _ranked(record.pair or "", results) if record.passage else next(results)
 
-    def result(self, logits: Floats) -> Result:
-        result = super().result(logits)
-        expected = sum(grade * score for grade, score in enumerate(result["scores"].values()))
-        return result | {"relevance": expected / (len(self.spec.labels) - 1)}
+    def results(self, logits: Floats) -> Iterator[Result]:
+        for result in super().results(logits):
+            expected = sum(grade * score for grade, score in enumerate(result["scores"].values()))
+            yield result | {"relevance": expected / (len(self.spec.labels) - 1)}
 
     def score(self, records: list[Record], results: list[Result]) -> dict[str, float]:
         """Means over the questions that have a candidate above the lowest grade."""
@@ -78,6 +77,15 @@ class Rank(Classify):
         if len(self.spec.labels) > 2:
             scores["ndcg"] = ndcg
         return scores | super().score(records, results)
+
+
+def _ranked(context: str, results: Iterator[Result]) -> Result:
+    """Takes one result for each sentence."""
+    sentences: list[Result] = [
+        {"text": context[a:b], "start": a, "end": b, "score": next(results)["relevance"]}
+        for a, b in split_sentences(context)
+    ]
+    return {"sentences": sorted(sentences, key=lambda sentence: -sentence["score"])}
 
 
 def _ranking_scores(grades: Floats) -> tuple[float, float, float]:

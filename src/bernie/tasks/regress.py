@@ -1,5 +1,6 @@
 """A number for a text or a pair. Targets are standardised, so any scale trains alike."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -34,8 +35,9 @@ class Regress(WholeText):
     def target(self, record: Record) -> NDArray:
         return np.array([[(self.gold(record) - self.spec.center) / self.spec.spread]], np.float32)
 
-    def result(self, logits: Floats) -> Result:
-        return {"value": self.spec.center + self.spec.spread * float(logits[0])}
+    def results(self, logits: Floats) -> Iterator[Result]:
+        values = self.spec.center + self.spec.spread * logits[:, 0]
+        return ({"value": value} for value in values.tolist())
 
     def gold(self, record: Record) -> Any:
         return record.value

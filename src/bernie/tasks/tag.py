@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import accumulate, groupby, pairwise
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,8 @@ from bernie.tasks.metrics import Outcome, Tally, log_softmax
 from bernie.tasks.review import Mistake, Review
 from bernie.tasks.tag_paths import best_bio_path
 from bernie.tasks.windows import central_windows
+
+_BLOCK_SCORES = 2**17  # about what the processor's cache holds
 
 
 class Tagging(Task):
@@ -57,7 +60,7 @@ class Tagging(Task):
 
     def _firsts(self, tokens: Tokens, given: list[tuple[int, int]] | None) -> Ints:
         """The token that each word starts with. The user's own tokens are never split."""
-        firsts = np.flatnonzero(~self.tokenizer.continues[tokens.ids])
+        firsts = (~self.tokenizer.continues[tokens.ids]).nonzero()[0]
         if given:
             owners = np.searchsorted([start for start, _ in given], tokens.starts[firsts], "right")
             firsts = firsts[np.diff(owners, prepend=-1) > 0]
@@ -82,22 +85,44 @@ class Tagging(Task):
                 faults.setdefault(fault, []).append(record.where)
         return labels
 
-    def decode(self, record: Record, encoded: Encoded, outputs: list[Floats]) -> Result:
-        words, found = encoded.tokens, []
-        if words is not None and outputs:
+    def decode_all(
+        self, records: list[Record], encoded: list[Encoded], outputs: list[list[Floats]]
+    ) -> Iterator[Result]:
+        tagged = self._tag([own for own in outputs if own])
+        for record, item, own in zip(records, encoded, outputs, strict=True):
+            words, found = item.tokens, []
+            if words is not None and own:
+                tags, sureness = next(tagged)
+                starts, ends, text = words.starts.tolist(), words.ends.tolist(), record.text
+                found = [
+                    {
+                        "type": type,
+                        "text": text[starts[first] : ends[last - 1]],
+                        "start": starts[first],
+                        "end": ends[last - 1],
+                        "score": sum(sureness[first:last]) / (last - first),
+                    }
+                    for type, first, last in entities(tags)
+                ]
+            result: Result = {"entities": found}
+            if record.words is not None:
+                result["tags"] = spell(_predicted(result), record.words, self.spec.scheme)
+            yield result
+
+    def _tag(self, texts: list[list[Floats]]) -> Iterator[tuple[list[str], list[float]]]:
+        """Each text's tags and their probabilities. Short texts are worked on together."""
+        labels = np.array(self.spec.labels, dtype=object)
+        bounds = [0, *accumulate(sum(map(len, windows)) for windows in texts)]
+        block = max(_BLOCK_SCORES // len(labels), 1024)  # words
+        for _, group in groupby(range(len(texts)), lambda number: bounds[number] // block):
+            numbers = list(group)
             # Each word was read in one window, so an entity can run on across windows.
-            scores = log_softmax(np.concatenate(outputs))
-            path = best_bio_path(scores) if self.spec.strict else scores.argmax(1)
-            sureness = np.exp(scores[np.arange(len(path)), path]).tolist()
-            for type, first, last in entities(self.spec.labels[i] for i in path.tolist()):
-                start, end = int(words.starts[first]), int(words.ends[last - 1])
-                score = sum(sureness[first:last]) / (last - first)
-                place = {"text": record.text[start:end], "start": start, "end": end}
-                found.append({"type": type, **place, "score": score})
-        result: Result = {"entities": found}
-        if record.words is not None:
-            result["tags"] = spell(_predicted(result), record.words, self.spec.scheme)
-        return result
+            scores = np.concatenate([window for number in numbers for window in texts[number]])
+            cuts = np.array(bounds[numbers[0] : numbers[-1] + 2]) - bounds[numbers[0]]
+            path = best_bio_path(scores, cuts[:-1]) if self.spec.strict else scores.argmax(1)
+            sureness = np.exp(log_softmax(scores)[np.arange(len(path)), path]).tolist()
+            tags = labels[path].tolist()
+            yield from ((tags[a:b], sureness[a:b]) for a, b in pairwise(cuts.tolist()))
 
     def gold(self, record: Record) -> Any:
         return frozenset(record.spans or ())
@@ -136,7 +161,9 @@ class Tagging(Task):
 
 
 def _words(tokens: Tokens, firsts: Ints) -> Tokens:
-    lasts = np.append(firsts[1:], len(tokens))[: len(firsts)] - 1
+    if len(firsts) == len(tokens):
+        return tokens
+    lasts = np.concatenate((firsts[1:], [len(tokens)]))[: len(firsts)] - 1
     return Tokens(tokens.ids[firsts], tokens.starts[firsts], tokens.ends[lasts])
 
 

@@ -1,25 +1,43 @@
-"""The best sequence of BIO tags under a tagger's scores."""
+"""The best sequence of BIO tags under a tagger's scores. Columns are O, B-, I-, B-, I-, ..."""
 
 import numpy as np
 
 from bernie.data.batch import Floats, Ints
 
 
-def best_bio_path(scores: Floats) -> Ints:
-    """The likeliest tags in which each I- continues its own type. Columns are O, B-, I-, B-, ..."""
+def best_bio_path(scores: Floats, firsts: Ints) -> Ints:
+    """The likeliest tags in which each I- continues its own type. Texts start at rows `firsts`."""
     path = scores.argmax(1)
-    before = np.append(0, path[:-1])
-    if not ((path > 0) & (path % 2 == 0) & (before != path) & (before != path - 1)).any():
+    before = np.concatenate(([0], path[:-1]))
+    before[firsts] = 0
+    if not ((path > 0) & (path % 2 == 0) & ((before + 1) // 2 != path // 2)).any():
         return path
-    inside = np.arange(2, scores.shape[1], 2)
-    total = np.full(scores.shape[1], -np.inf)
-    total[0] = 0
-    sources = np.empty(scores.shape, dtype=np.int32)
-    for source, row in zip(sources, scores, strict=True):
-        source[:] = total.argmax()
-        source[2::2] = inside - (total[1::2] > total[2::2])
-        total = total[source] + row
-    path[-1] = total.argmax()
-    for i in range(len(path) - 1, 0, -1):
-        path[i - 1] = sources[i, path[i]]
-    return path
+    # By type, where O is a type 0 that cannot be continued.
+    begin, inside = scores[:, ::2].copy(), scores[:, ::2].copy()
+    begin[:, 1:], inside[:, 0] = scores[:, 1::2], -np.inf
+    inside[firsts] = -np.inf
+    # The search starts afresh wherever no I- can pay: neither for itself, nor by allowing the next.
+    gain = inside - begin
+    worth = inside - begin.max(1, keepdims=True)
+    worth[:-1] += np.maximum(gain[1:], 0)
+    starts = np.flatnonzero(~((gain > 0) & (worth > 0)).any(1))
+    return _viterbi(begin, inside, starts)
+
+
+def _viterbi(begin: Floats, inside: Floats, starts: Ints) -> Ints:
+    """All stretches advance together, the longest first, so that a step is a few array calls."""
+    lengths = np.concatenate((starts[1:], [len(begin)])) - starts
+    order = np.argsort(-lengths)
+    starts, counts = starts[order], np.searchsorted(-lengths[order], -np.arange(lengths.max()))
+    types, continues = np.empty(len(begin), np.intp), np.empty(begin.shape, np.bool_)
+    behind = np.full_like(begin[: len(starts)], -np.inf)  # each type's best path, less the best
+    for step, count in enumerate(counts.tolist()):
+        rows = starts[:count] + step
+        going_on, anew = behind[:count] + inside[rows], begin[rows]
+        continues[rows], best = going_on > anew, np.maximum(going_on, anew)
+        types[rows], behind = best.argmax(1), best - best.max(1, keepdims=True)
+    for step in range(len(counts) - 1, 0, -1):
+        rows = starts[: counts[step]] + step
+        rows = rows[continues[rows, types[rows]]]
+        types[rows - 1] = types[rows]
+    return np.maximum(2 * types - 1, 0) + continues[np.arange(len(types)), types]

@@ -5,6 +5,7 @@ the tokens, and prediction takes the mean of their logits under the same weights
 """
 
 from abc import abstractmethod
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,23 +25,34 @@ class WholeText(Task):
         """The record's gold, as one row for the head's loss."""
 
     @abstractmethod
-    def result(self, logits: Floats) -> Result: ...
+    def results(self, logits: Floats) -> Iterator[Result]:
+        """One for each row."""
 
     def encode(self, records: list[Record], labelled: bool = False) -> list[Encoded]:
         encoded = []
         for record, windows in zip(records, cut(records, self.tokenizer, self.window), strict=True):
             labels = self.target(record) if labelled else None
-            total = sum(map(len, windows))
+            total = sum(map(len, windows)) if len(windows) > 1 else 0
             for window in windows:
-                window.targets[TASK] = Target(self.positions(window), labels, len(window) / total)
+                share = len(window) / total if total else 1.0
+                window.targets[TASK] = Target(self.positions(window), labels, share)
             encoded.append(Encoded(windows))
         return encoded
 
     def positions(self, sequence: Sequence) -> Ints:
         return np.flatnonzero(sequence.type_ids) if self.spec.pooling == "pair" else CLS_POSITION
 
-    def decode(self, record: Record, encoded: Encoded, outputs: list[Floats]) -> Result:
-        return self.result(mean_of_windows(encoded.sequences, outputs))
+    def decode_all(
+        self, records: list[Record], encoded: list[Encoded], outputs: list[list[Floats]]
+    ) -> Iterator[Result]:
+        rows = [
+            own[0][0] if len(own) == 1 else self.merge(item.sequences, own)
+            for item, own in zip(encoded, outputs, strict=True)
+        ]
+        return self.results(np.array(rows, dtype=np.float64))
+
+    def merge(self, windows: list[Sequence], outputs: list[Floats]) -> Floats:
+        return mean_of_windows(windows, outputs)
 
 
 def pooled_head(spec: TaskSpec, size: int, loss: Loss) -> Head:

@@ -13,6 +13,8 @@ def even_parts(first: Ints, second: Ints | None, window: int) -> list[list[Ints]
     A short text is repeated whole beside each part of a long one. Two long texts are cut into
     the same number of parts, which are paired in order.
     """
+    if second is None and len(first) <= window - 2:  # by far the commonest case
+        return [[first]]
     texts = [first] if second is None else [first, second]
     room = window - 1 - len(texts)
     lengths = [len(text) for text in texts]
@@ -47,6 +49,8 @@ def central_windows(length: int, room: int, wanted: Ints) -> list[tuple[int, int
 
     Every wanted token goes to exactly one window, and windows that get none are left out.
     """
+    if length <= room:
+        return [(0, length, slice(None))] if len(wanted) else []
     windows = overlapping(length, room, room // 4)
     borders = [(end + start) // 2 for (_, end), (start, _) in pairwise(windows)]
     cuts = [0, *np.searchsorted(wanted, borders).tolist(), len(wanted)]

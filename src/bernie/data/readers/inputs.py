@@ -1,6 +1,7 @@
 """Stream the inputs of prediction: exactly one record for each that comes in, in order."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import starmap
 from typing import Any
 
 from bernie.data.readers import names
@@ -47,7 +48,7 @@ class _Builder:
             if isinstance(item, str):
                 yield self._finish(Record(as_text(item, where), where=where))
             elif isinstance(item, Mapping):
-                yield self._record(item, layouts.of(item, where), where)
+                yield self._record(where, item, layouts.of(item, where))
             elif isinstance(item, tuple | list) and len(item) == 2 and self.task != "tag":
                 second = None if item[1] is None else as_text(item[1], where)
                 yield self._finish(Record(as_text(item[0], where), second, where=where))
@@ -70,14 +71,14 @@ class _Builder:
         if layouts.main and is_path(data):
             note(f"{table.name}: reading {layouts.main}.")
             _note_unnamed(table.name, sample[0], layouts.main)
-        return (self._record(cells, columns, where) for where, cells, columns in rows)
+        return starmap(self._record, rows)
 
-    def _record(self, cells: Cells, columns: Columns, where: str) -> Record:
+    def _record(self, where: str, cells: Cells, columns: Columns) -> Record:
         text = cells[columns.text] if columns.text else None
         record = None
         if columns.tokens and (self.task == "tag" or text is None):
             record = tokenized_record(text, cells[columns.tokens], where)
-        if not record and columns.label and holds_tags(cells[columns.label]):
+        if columns.label and not record and holds_tags(cells[columns.label]):
             record = token_record(text, where, len(split_cell(cells[columns.label], where)))
         record = record or Record(as_text(text, where), where=where)
         if columns.pair and (self.pair or native(cells[columns.pair]) is not None):
@@ -87,9 +88,10 @@ class _Builder:
             _refuse_misnamed_context(cells, columns, where)
         if columns.id:
             # An empty id is still one, so that all results have the same fields.
-            record.id = "" if (given := native(cells[columns.id])) is None else given
-            if isinstance(record.id, str) and not record.id.isascii():
-                as_text(record.id, where)  # it will be written out again
+            given = native(cells[columns.id])
+            record.id = "" if given is None else given
+            if isinstance(given, str) and not given.isascii():
+                as_text(given, where)  # it will be written out again
         return self._finish(record)
 
     def _finish(self, record: Record) -> Record:

@@ -80,7 +80,7 @@ def _holds_records(value: Any) -> bool:
 def _flatten(items: Iterable[tuple[str, Any]], name: str) -> Iterator[Row]:
     numbers = count(1)
     for where, item in items:
-        cells = as_cells(item, where)
+        cells = item if type(item) is dict else as_cells(item, where)
         paragraphs = [cells] if "qas" in cells else cells.get("paragraphs")
         if not paragraphs or not _holds_records(paragraphs):
             yield where, cells

@@ -30,7 +30,10 @@ class Layouts:
         if sample := [cells for _, cells in head]:
             keys = tuple(sample[0])
             self.main = self.known[keys] = self._choose(table.name, keys, sample)
-        return sample, ((where, cells, self.of(cells, where)) for where, cells in rows)
+        known = self.known.get
+        return sample, (
+            (where, cells, known(tuple(cells)) or self.of(cells, where)) for where, cells in rows
+        )
 
     def of(self, cells: Cells, where: str) -> Columns:
         if (columns := self.known.get(keys := tuple(cells))) is not None:

@@ -30,6 +30,7 @@ def cpu_unless_asked():
     with pytest.MonkeyPatch.context() as patch:
         if torch.cuda.is_available():
             torch.cuda.init()
+            torch.cuda.device_count()  # which it remembers from here on
             patch.setenv("CUDA_VISIBLE_DEVICES", "")  # which now reaches subprocesses only
             real = hardware._device
             patch.setattr(hardware, "_device", lambda name: real(name.replace("auto", "cpu")))

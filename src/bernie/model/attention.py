@@ -149,14 +149,17 @@ class Buckets:
         self.distances: list[tuple[slice, Tensor]] = []  # a bucket's part of the table, and columns
         for group, rows in zip(groups, self.queries.rows, strict=True):
             count = int(keys[group].max())
-            hidden = (np.arange(count) >= keys[group, None])[:, None, None]
+            bias = hiding((np.arange(count) >= keys[group, None])[:, None, None], device)
             if places is not None:
-                distances = np.where(rows < 0, 0, places[rows])[:, None, :, None] - np.arange(count)
-                hidden = hidden | (distances < 0) if causal else hidden
+                # These are as large as the scores, so they are made where they are used.
+                own = on_device(np.where(rows < 0, 0, places[rows]), device)
+                distances = own[:, None, :, None] - torch.arange(count, device=device)
+                if causal:
+                    bias = torch.where(distances < 0, -torch.inf, 0.0 if bias is None else bias)
                 lowest = max(self.lowest, 1 - count)
-                columns = on_device((distances - lowest).clip(0), device)
+                columns = (distances - lowest).clamp_(min=0)
                 self.distances.append((slice(lowest - self.lowest, count - self.lowest), columns))
-            self.biases.append(hiding(hidden, device))
+            self.biases.append(bias)
 
     def attend(
         self,

@@ -9,6 +9,7 @@ import jinja2
 from bernie.tasks.review import Review
 from bernie.training.report.charts import charts
 from bernie.training.report.checks import Check
+from bernie.training.report.settings import readable
 from bernie.training.report.tables import confusion_table, excerpt
 
 SHOWN_MISTAKES = 30
@@ -37,8 +38,8 @@ def write_report(
     last = [line["held_out"] for line in metrics if "held_out" in line][-1]
     page = environment.get_template("report.html.jinja").render(
         name=folder.resolve().name,
-        settings=settings,
-        scores=findings.scores if findings else last,
+        settings=readable(settings),
+        scores=findings.scores if findings else {k: v for k, v in last.items() if k != "stage"},
         charts=charts(metrics),
         findings=findings,
         confusion=confusion_table(findings.review.confusion) if findings else None,

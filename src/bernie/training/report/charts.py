@@ -28,13 +28,17 @@ def charts(metrics: list[dict[str, Any]]) -> list[Chart]:
     stages = [step for (step, a), (_, b) in pairwise(held) if a.get("stage") != b.get("stage")]
     losses = np.array([(line["step"], line["loss"]) for line in metrics if "loss" in line])
     parts = np.array_split(losses, min(len(losses), MOST_POINTS))
-    series = {"training loss": [(part[-1, 0], part[:, 1].mean()) for part in parts]}
+    series: dict[str, list[tuple[float, float]]] = {}
     for step, scores in held:
         for name, value in scores.items():
             if name not in _NOT_SCORES and math.isfinite(value):
-                series.setdefault(f"held-out {name}", []).append((step, value))
+                series.setdefault(name, []).append((step, value))
+    curves = {"training loss": [(part[-1, 0], part[:, 1].mean()) for part in parts]}
+    for values in series.values():  # equal scores, as f1 and macro_f1 often are, share a chart
+        names = (name for name, other in series.items() if other == values)
+        curves[f"held-out {' = '.join(names)}"] = values
     return [
-        _chart(title, values, steps, stages) for title, values in series.items() if len(values) > 1
+        _chart(title, values, steps, stages) for title, values in curves.items() if len(values) > 1
     ]
 
 

@@ -96,6 +96,21 @@ def test_a_missing_file_is_named(foreign, name):
         bernie.load(foreign)
 
 
+@pytest.mark.parametrize(
+    ("held", "remedy"),
+    [
+        ("resume/1", "--resume"),
+        ("float32.pdiparams", "save_pretrained"),
+        ("best/model_state.pdparams", "such as .*best"),
+    ],
+)
+def test_a_folder_that_is_no_model_gets_a_remedy(tmp_path, held, remedy):
+    (tmp_path / held).parent.mkdir(exist_ok=True)
+    (tmp_path / held).touch()
+    with pytest.raises(BernieError, match=remedy):
+        bernie.load(tmp_path)
+
+
 def test_tokenizer_json_alone_is_enough(foreign):
     (foreign / "vocab.txt").unlink()
     assert bernie.load(foreign).tokenizer.vocabulary == VOCABULARY

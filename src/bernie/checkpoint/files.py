@@ -61,11 +61,20 @@ class ModelFiles:
     def require(self, *names: str) -> Path:
         if path := self.find(*names):
             return path
-        unfinished = (self.folder / "resume").is_dir()
         raise BernieError(
-            f"{self.name} is not a complete model: it has no {' or '.join(names)}."
-            + ("\nIts training did not finish: repeat that command with --resume." * unfinished)
+            f"{self.name} is not a complete model: it has no {' or '.join(names)}.\n"
+            + self._remedy()
         )
+
+    def _remedy(self) -> str:
+        if (self.folder / "resume").is_dir():
+            return "Its training did not finish: repeat that command with --resume."
+        if any(self.folder.glob("*.pdiparams")):
+            return "It is a Paddle inference export. Give the folder that save_pretrained wrote."
+        inside = (path.parent for name in WEIGHT_FILES for path in self.folder.glob(f"*/{name}"))
+        if model := min(inside, default=None):
+            return f"Give the folder of one model, such as {model}."
+        return "A model's folder holds its config, its vocabulary and its weights."
 
     def json(self, *names: str) -> Any:
         """The first of these files that exists, or an empty object."""

@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import filler, reviews, save_tiny
 from markdown_it import MarkdownIt
@@ -75,8 +76,11 @@ def files(tmp_path_factory):
         for name in names.split():
             (folder / name).parent.mkdir(exist_ok=True)
             (folder / name).write_text(content, "utf-8")
+    sheet = pd.DataFrame(reviews(40)).rename(columns={"label": "Verdict"})
+    sheet.to_excel(folder / "reviews.xlsx", index=False)
     save_task(folder / "reviews", TaskSpec("classify", ("neg", "pos")))
     save_task(folder / "tagger", TaskSpec("tag", ("O", "B-PER", "I-PER"), pair=False))
+    shutil.copytree(folder / "reviews", folder / "paddle-classifier")
     shutil.copytree(ROOT / "tests/formats/v1/compressed", folder / "reviews-small")
     shutil.copytree(ROOT / "examples", folder / "examples")
     return folder
@@ -89,6 +93,7 @@ def reader(files, tiny_model, tmp_path, monkeypatch):
     monkeypatch.setattr(
         hub, "download", lambda repo, *_, **__: files / "tagger" if "NER" in repo else tiny_model
     )
+    monkeypatch.setenv("ORT_DISABLE_TELEMETRY", "1")
     check = TrainOptions.__post_init__
 
     def shorten(options):

@@ -11,6 +11,7 @@ graphs are made once and found there on later runs.
 import argparse
 import hashlib
 import inspect
+import json
 import os
 import random
 import subprocess
@@ -186,10 +187,15 @@ def one_text(task, backend, records):
 def start_up(folder, text):
     """The median of three starts. One before them leaves the bytecode that an install has."""
     command = [sys.executable, "-m", "bernie", "predict", folder, f"--text={text}"]
+    seconds = []
     with tempfile.TemporaryDirectory() as scratch:
         settings = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": scratch}
-        start = partial(subprocess.run, command, check=True, capture_output=True, env=settings)
-        return np.median(timeit.repeat(start, number=1, repeat=4)[1:])
+        for _ in range(4):
+            began = time.perf_counter()
+            with subprocess.Popen(command, stdout=subprocess.PIPE, env=settings) as process:
+                json.loads(process.stdout.readline())
+                seconds.append(time.perf_counter() - began)
+    return np.median(seconds[1:])
 
 
 def main():

@@ -34,12 +34,8 @@ def products_are_slow() -> bool:
     weights = _scaled(np.ones((64, 64), np.int8), np.full((64, 1), 0.5, np.float32))
     product = ops.matmul(ops.fake_quantize(x, low, high, low, high, 256), weights, False, True)
     compiled = openvino.Core().compile_model(openvino.Model([product], [x]), "CPU")
-    return any(kernel.startswith("jit_gemm") for kernel in kernels(compiled))
-
-
-def kernels(compiled: Any) -> list[str]:
     nodes = compiled.get_runtime_model().get_ops()
-    return [node.rt_info["primitiveType"].astype(str) for node in nodes]
+    return any(node.rt_info["primitiveType"].astype(str).startswith("jit_gemm") for node in nodes)
 
 
 def _look_up_in_int8(graph: Any) -> None:

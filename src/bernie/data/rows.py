@@ -11,6 +11,7 @@ from bernie.data.batch import Ints, Sequence
 INPUTS = ("ids", "type_ids", "positions", "owners", "kept")
 # Attention costs the square of a row's length, so rows are no longer than their sequences need.
 ROW_STEP, SHORTEST_ROW, TOKENS = 16, 64, 512
+SHAPE_STEP = 8  # a runtime makes kernels for each new shape, which costs more than a little padding
 
 
 @dataclass(slots=True)
@@ -62,6 +63,8 @@ def _width(rows: list[list[int]], sequences: list[Sequence]) -> int:
 
 def _fill(rows: list[list[int]], sequences: list[Sequence], head: str) -> Rectangle:
     width = _width(rows, sequences)
+    if width > SHORTEST_ROW:
+        width += -width % SHAPE_STEP
     reads = max(sum(len(sequences[i].targets[head].positions) for i in row) for row in rows)
     ids, type_ids, positions, owners = np.zeros((4, len(rows), width), dtype=np.int64)
     kept = np.zeros((len(rows), reads), dtype=np.int64)

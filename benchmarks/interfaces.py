@@ -22,7 +22,6 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import cycle, islice, product
 from pathlib import Path
-from statistics import median
 
 import torch
 from decoding import gpt2
@@ -168,17 +167,16 @@ def served(feature, folder):
 VIA = {"python": python, "command": command, "http": served}
 
 
-def seconds(work, inputs, warm):
-    """The median of as many runs as fill 0.3 s."""
-    if warm:
-        work([inputs[0] if isinstance(inputs[0], dict) else inputs[0][:300]])
+def seconds(jobs, warm):
+    """Each job's best time. They take turns, for at least two rounds, unless each is a process."""
     gc.freeze()  # or either side would pay for walking the other's libraries
-    times = []
-    while sum(times) < 0.3:
-        began = time.perf_counter()
-        work(inputs)
-        times.append(time.perf_counter() - began)
-    return median(times)
+    times = [[] for _ in jobs]
+    while len(times[0]) < 1 + warm or sum(map(sum, times)) < 0.5:
+        for (work, inputs), own in zip(jobs.values(), times, strict=True):
+            began = time.perf_counter()
+            work(inputs)
+            own.append(time.perf_counter() - began)
+    return dict(zip(jobs, map(min, times), strict=True))
 
 
 def measure(flags, scratch):
@@ -193,12 +191,12 @@ def measure(flags, scratch):
         with VIA[via](feature, folder) as (ours, theirs):
             for kind, language in product(kinds, texts):
                 given = partial(records, feature, kind, texts[language], flags)
-                timed = partial(seconds, warm=via != "command")
-                row = {"ours": timed(ours, inputs := given())}
+                jobs = {"ours": (ours, inputs := given())}
                 if (feature, kind) != ("generate", "document"):  # beyond GPT-2's positions
-                    row["peer"] = timed(theirs, inputs)
+                    jobs["peer"] = theirs, inputs
                 if via == "python" and kind != "one":
-                    row["growth"] = row["ours"] / timed(ours, given(0.1))
+                    jobs["tenth"] = ours, given(0.1)
+                row = seconds(jobs, warm=via != "command")
                 size = f"{len(inputs):,} lines" + ", 1,000 labels" * (kind == "labels")
                 size = {"one": "one text", "document": f"{flags.chars:,} characters"}.get(
                     kind, size
@@ -228,9 +226,10 @@ def main():
         sep="\n",
     )
     for name, row in sorted(rows.items(), key=lambda r: r[1].get("peer", 1e9) / r[1]["ours"]):
-        ours, peer, growth = row["ours"], row.get("peer"), row.get("growth")
+        ours, peer = row["ours"], row.get("peer")
+        growth = f"{ours / row['tenth']:.1f}" if "tenth" in row else ""
         beside = f"{peer * 1000:,.1f} | {peer / ours:.2f}" if peer else " | "
-        print(f"| {name} | {ours * 1000:,.1f} | {beside} | {f'{growth:.1f}' if growth else ''} |")
+        print(f"| {name} | {ours * 1000:,.1f} | {beside} | {growth} |")
 
 
 if __name__ == "__main__":

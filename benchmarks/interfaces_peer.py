@@ -19,11 +19,12 @@ import transformers
 WINDOW, BATCH_TOKENS, NEW_TOKENS = 512, 16_384, 32
 KINDS = {"tag": "TokenClassification", "qa": "QuestionAnswering", "fill-mask": "MaskedLM"}
 
+transformers.logging.disable_progress_bar()
+transformers.logging.set_verbosity_error()
+
 
 class Peer:
     def __init__(self, feature, folder):
-        transformers.logging.disable_progress_bar()
-        transformers.logging.set_verbosity_error()
         self.feature = feature
         self.answer = torch.inference_mode()(getattr(self, feature.replace("-", "_")))
         if feature == "embed":

@@ -8,7 +8,7 @@ from bernie.data.backend import Backend, Decoder
 from bernie.data.batch import Floats, Sequence
 from bernie.data.tokenizer import Tokenizer
 from bernie.options import DecodeOptions
-from bernie.tasks.metrics import log_softmax
+from bernie.tasks.metrics import highest, log_softmax
 
 ROWS = 32  # that any decoder takes, beams included
 
@@ -67,7 +67,7 @@ class Search:
     def _sample(self, logits: Floats, generator: np.random.Generator) -> int:
         options = self.options
         order = (
-            _highest(logits, options.top_k or len(logits))
+            highest(logits, options.top_k or len(logits))
             if options.top_k or options.top_p
             else np.arange(len(logits))
         )
@@ -89,9 +89,7 @@ class Search:
             going_on = []
             for owner in dict.fromkeys(whose.tolist()):
                 rows = np.flatnonzero(whose == owner)
-                for choice in _highest(
-                    scores[rows].ravel(), self.options.beams - len(ended[owner])
-                ):
+                for choice in highest(scores[rows].ravel(), self.options.beams - len(ended[owner])):
                     row, token = rows[choice // scores.shape[1]], int(choice % scores.shape[1])
                     if token == self.end or step == self.limit:
                         text = texts[row] + [token] * (token != self.end)
@@ -107,9 +105,3 @@ class Search:
             logits = decoder.step(tokens)
         for owner in owners:
             yield from ((owner, token) for token in max(ended[owner])[1])
-
-
-def _highest(values: Floats, count: int) -> np.ndarray:
-    """The places of the highest values, best first."""
-    best = np.argpartition(-values, min(count, len(values)) - 1)[:count]
-    return best[np.argsort(-values[best], kind="stable")]

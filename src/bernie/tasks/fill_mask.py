@@ -7,7 +7,7 @@ from bernie.data.batch import MLM, Target
 from bernie.data.tokenizer import Tokenizer
 from bernie.errors import BernieError
 from bernie.tasks.base import Result
-from bernie.tasks.metrics import log_softmax
+from bernie.tasks.metrics import highest, log_softmax
 from bernie.tasks.windows import central_windows
 
 MASK = "[MASK]"
@@ -31,7 +31,7 @@ def fill_mask(text: str, backend: Backend, tokenizer: Tokenizer, window: int, to
 
     results, filled, end = [], pieces[0], 0
     for before, after, row in zip(pieces[:-1], pieces[1:], scores, strict=True):
-        best = [i for i in np.argsort(-row)[:top_k] if row[i] >= 0]
+        best = [i for i in highest(row, top_k) if row[i] >= 0]
         candidates = [{"token": tokenizer.vocabulary[i], "score": float(row[i])} for i in best]
         start, end = end + len(before), end + len(before) + len(MASK)
         results.append({"start": start, "end": end, "candidates": candidates})

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from bernie.data.batch import Floats
+from bernie.data.batch import Floats, Ints
 
 # A gold label and what was predicted in its place. None on either side means nothing.
 Outcome = tuple[str | None, str | None]
@@ -14,6 +14,12 @@ Outcome = tuple[str | None, str | None]
 def log_softmax(logits: Floats, axis: int = -1) -> Floats:
     shifted = logits - logits.max(axis, keepdims=True)
     return shifted - np.log(np.exp(shifted).sum(axis, keepdims=True))
+
+
+def highest(values: Floats, count: int) -> Ints:
+    """The places of the highest values, best first."""
+    best = np.argpartition(-values, min(count, len(values)) - 1)[:count]
+    return best[np.argsort(-values[best], kind="stable")]
 
 
 def precision_recall(hits: int, predicted: int, gold: int) -> dict[str, float]:

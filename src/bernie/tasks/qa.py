@@ -11,7 +11,7 @@ from bernie.data.tokenizer import Tokens
 from bernie.errors import BernieError
 from bernie.tasks.answer_metrics import is_chinese, match
 from bernie.tasks.base import Encoded, Result, Task, TaskSpec
-from bernie.tasks.metrics import log_softmax
+from bernie.tasks.metrics import highest, log_softmax
 from bernie.tasks.review import Mistake, Review
 from bernie.tasks.windows import overlapping
 
@@ -127,10 +127,7 @@ class Answering(Task):
         ends[: len(pieces) - 1][pieces[1:]] = -np.inf
         ahead = np.ndarray((count, longest), ends.dtype, ends, strides=ends.strides * 2)  # a view
         joint = (starts[:, None] + ahead).ravel()
-        if self.top_k == 1:
-            best = joint.argmax(keepdims=True)
-        else:
-            best = np.argpartition(-joint, min(self.top_k, len(joint)) - 1)[: self.top_k]
+        best = joint.argmax(keepdims=True) if self.top_k == 1 else highest(joint, self.top_k)
         return [
             (offset + i // longest, offset + i // longest + i % longest, float(np.exp(joint[i])))
             for i in best.tolist()

@@ -2,11 +2,14 @@
 
 import hashlib
 import json
+import pickle
 import signal
+import tempfile
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from itertools import chain, islice
+from pathlib import Path
 from typing import Any
 
 from bernie.data.corpus.annotate import Annotator
@@ -122,10 +125,11 @@ def _in_pool(batches: Iterable[list[str]], annotator: Annotator) -> Iterator[tup
     from joblib.externals import loky
 
     workers = min(loky.cpu_count(), _MAX_WORKERS)
+    # Sent with each worker's start, it would hold up the next until that one had read it.
+    scratch = tempfile.TemporaryDirectory()
+    (path := Path(scratch.name) / "annotator").write_bytes(pickle.dumps(annotator))
     # Idle workers leave after the timeout, so none outlives a parent that was killed.
-    pool = loky.ProcessPoolExecutor(
-        workers, timeout=60, initializer=_start_worker, initargs=[annotator]
-    )
+    pool = loky.ProcessPoolExecutor(workers, timeout=60, initializer=_start_worker, initargs=[path])
     waiting: deque[Any] = deque()  # bounded, so that memory stays flat
     try:
         for batch in batches:
@@ -141,15 +145,16 @@ def _in_pool(batches: Iterable[list[str]], annotator: Annotator) -> Iterator[tup
         ) from error
     finally:
         pool.shutdown()
+        scratch.cleanup()
 
 
 _annotator: Annotator  # in a worker
 
 
-def _start_worker(annotator: Annotator) -> None:
+def _start_worker(path: Path) -> None:
     global _annotator
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to answer
-    _annotator = annotator
+    _annotator = pickle.loads(path.read_bytes())
 
 
 def _work(batch: list[str]) -> tuple[int, Chunk]:

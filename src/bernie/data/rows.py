@@ -63,9 +63,10 @@ def _width(rows: list[list[int]], sequences: list[Sequence]) -> int:
 
 def _fill(rows: list[list[int]], sequences: list[Sequence], head: str) -> Rectangle:
     width = _width(rows, sequences)
-    if width > SHORTEST_ROW:
-        width += -width % SHAPE_STEP
     reads = max(sum(len(sequences[i].targets[head].positions) for i in row) for row in rows)
+    if width * len(rows) > SHORTEST_ROW:  # less is likely one text, whose caller waits
+        width += -width % SHAPE_STEP
+        reads += -reads % SHAPE_STEP if reads > 2 * SHAPE_STEP else 0
     ids, type_ids, positions, owners = np.zeros((4, len(rows), width), dtype=np.int64)
     kept = np.zeros((len(rows), reads), dtype=np.int64)
     members = []

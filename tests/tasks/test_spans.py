@@ -5,6 +5,7 @@ import pytest
 from helpers import tiny_tokenizer
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.special import softmax
 
 from bernie import BernieError
 from bernie.data.batch import TASK
@@ -151,6 +152,19 @@ def test_the_bio_path_is_the_best_valid_one(favour):
     found = best_bio_path(np.concatenate(texts), np.arange(0, 1500, 5))
     assert found.tolist() == best.ravel().tolist()
     assert [best_bio_path(text, [0]).tolist() for text in texts] == best.tolist()
+
+
+def test_answers_together_score_as_each_windows_softmax():
+    task = Answering(TaskSpec("qa", pair=True), TOKENIZER, 64)
+    records = [Record("谁", "好" * length) for length in (3, 0, 9, 1)]
+    encoded, generator = task.encode(records), np.random.default_rng(0)
+    outputs = [[generator.normal(size=(len(r.pair) + 1, 2))] * bool(r.pair) for r in records]
+    for own, result in zip(outputs, task.decode_all(records, encoded, outputs), strict=True):
+        for logits in own:
+            joint = np.triu(np.outer(*softmax(logits, 0)[1:].T))
+            assert result["score"] == pytest.approx(joint.max())
+            assert result["score"] == pytest.approx(joint[result["start"], result["end"] - 1])
+        assert bool(result["answer"]) == bool(own)
 
 
 def test_an_answer_is_not_widened_to_the_unspaced_passage():

@@ -1,6 +1,8 @@
 """Extractive question answering: the start and end of the answer, over overlapping windows."""
 
+import math
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,7 @@ from bernie.data.tokenizer import Tokens
 from bernie.errors import BernieError
 from bernie.tasks.answer_metrics import is_chinese, match
 from bernie.tasks.base import Encoded, Result, Task, TaskSpec
-from bernie.tasks.metrics import highest, log_softmax
+from bernie.tasks.metrics import highest
 from bernie.tasks.review import Mistake, Review
 from bernie.tasks.windows import overlapping
 
@@ -86,16 +88,17 @@ class Answering(Task):
     def decode_all(
         self, records: list[Record], encoded: list[Encoded], outputs: list[list[Floats]]
     ) -> Iterator[Result]:
-        return map(self._decode, records, encoded, outputs)
+        windows = _log_chances([window for own in outputs for window in own])
+        for record, item in zip(records, encoded, strict=True):
+            yield self._decode(record, item, [next(windows) for _ in item.sequences])
 
-    def _decode(self, record: Record, encoded: Encoded, outputs: list[Floats]) -> Result:
+    def _decode(self, record: Record, encoded: Encoded, windows: list[Floats]) -> Result:
         tokens, context = encoded.tokens, record.pair or ""
         assert tokens is not None
         found: dict[tuple[int, int], float] = {}
         nothing = 1.0  # the window that is surest of an answer decides
-        for (offset, _), logits in zip(self._covered(record, encoded), outputs, strict=True):
-            scores = log_softmax(logits.astype(np.float64), axis=0)
-            nothing = min(nothing, float(np.exp(scores[0].sum())))
+        for (offset, _), scores in zip(self._covered(record, encoded), windows, strict=True):
+            nothing = min(nothing, math.exp(scores[0, 0] + scores[0, 1]))
             for first, last, score in self._best_spans(scores[1:], tokens, offset):
                 span = int(tokens.starts[first]), int(tokens.ends[last])
                 found[span] = max(score, found.get(span, 0.0))
@@ -109,8 +112,8 @@ class Answering(Task):
         return answers[0] | ({"answers": answers[: self.top_k]} if self.top_k > 1 else {})
 
     def _covered(self, record: Record, encoded: Encoded) -> list[tuple[int, int]]:
-        if not encoded.sequences:
-            return []
+        if len(encoded.sequences) < 2:
+            return [(0, len(encoded.tokens or ()))] * len(encoded.sequences)
         first: Sequence = encoded.sequences[0]
         question = len(first) - len(first.targets[TASK].positions) - 2
         return self._windows(record, question, len(encoded.tokens or ()))
@@ -129,7 +132,7 @@ class Answering(Task):
         joint = (starts[:, None] + ahead).ravel()
         best = joint.argmax(keepdims=True) if self.top_k == 1 else highest(joint, self.top_k)
         return [
-            (offset + i // longest, offset + i // longest + i % longest, float(np.exp(joint[i])))
+            (offset + i // longest, offset + i // longest + i % longest, math.exp(joint[i]))
             for i in best.tolist()
             if joint[i] > -np.inf
         ]
@@ -161,6 +164,15 @@ class Answering(Task):
 
     def _match(self, record: Record, result: Result) -> tuple[float, float]:
         return match(result["answer"], list(self.gold(record)), is_chinese(record.text))
+
+
+def _log_chances(windows: list[Floats]) -> Iterator[Floats]:
+    """A log softmax over each window's rows, for all windows at once."""
+    logits, sizes = np.concatenate(windows, dtype=np.float64), list(map(len, windows))
+    bounds = np.cumsum([0, *sizes])
+    logits -= np.maximum.reduceat(logits, bounds[:-1]).repeat(sizes, 0)
+    logits -= np.log(np.add.reduceat(np.exp(logits), bounds[:-1])).repeat(sizes, 0)
+    yield from (logits[start:end] for start, end in pairwise(bounds.tolist()))
 
 
 def _answer_span(record: Record) -> Span | None:

@@ -1,6 +1,6 @@
 """Ways to make a student, at equal size and equal training: the evidence for `compress`'s method.
 
-    python benchmarks/students.py TEACHER TRAIN DEV TEST [--shares 0.25] [--tokens 1e6]
+    python benchmarks/students.py TEACHER TRAIN DEV TEST [--shares 0.25] [--tokens 4e6]
 
 Size and work are shares of the weights in the teacher's layers. Nothing is quantized. The cascade
 passes on to the teacher as little as keeps DEV within the budget, and is then scored on TEST.
@@ -23,9 +23,10 @@ from bernie.predictor import predict_records
 from bernie.shipping import distil
 from bernie.shipping.judge import Judge
 from bernie.shipping.prune import WATCHED_TOKENS, Pruner
+from bernie.shipping.variants import with_variants
 from bernie.tasks import TASKS
 
-METHODS = ["layers", "pruned-untrained", "pruned-logits", "pruned"]
+METHODS = ["layers", "pruned-untrained", "pruned-no-variants", "pruned-logits", "pruned"]
 BUDGET, RUN = 0.01, RunOptions()
 
 
@@ -35,7 +36,7 @@ def main():
         parser.add_argument(name)
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
     parser.add_argument("--shares", nargs="+", type=float, default=[0.25])
-    parser.add_argument("--tokens", type=float, default=1e6, help="that each student trains on")
+    parser.add_argument("--tokens", type=float, default=4e6, help="that each student trains on")
     parser.add_argument("--lr", nargs="+", type=float, default=[None])
     flags = parser.parse_args()
     teacher = load_checkpoint(flags.teacher)
@@ -49,8 +50,9 @@ def main():
         s for e in task.encode([replace(r, words=None) for r in train]) for s in e.sequences
     ]
     random.Random(0).shuffle(sequences)
-    # The teacher's time is limited too: it labels at most a third of what the student trains on.
-    taught = list(distil.lessons(original, leading(sequences, flags.tokens / 3)))
+    # The teacher's time is limited too: it labels half of what the student trains on.
+    texts = leading(list(with_variants(sequences, teacher.tokenizer, 0)), flags.tokens / 2)
+    taught = list(distil.lessons(original, iter(texts)))
     pruner = Pruner(teacher, leading(sequences, WATCHED_TOKENS), original.hardware)
     judge = Judge(task, dev, original)
     whole = replace(judge.original, seconds=1)
@@ -63,7 +65,7 @@ def main():
     for share, method, lr in itertools.product(flags.shares, flags.methods, flags.lr):
         layers = round(share * spec.encoder.layers)
         student = distil.shallower(teacher, layers) if method == "layers" else pruner.student(share)
-        own = taught
+        own = taught[: len(sequences)] if method == "pruned-no-variants" else taught
         if method == "pruned-logits":
             own = [replace(s, targets={TASK: s.targets[TASK]}) for s in taught]
         if method != "pruned-untrained":

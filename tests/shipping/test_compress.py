@@ -39,7 +39,7 @@ def work(tmp_path_factory):
 
 def compress(work, out, **options):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("bernie.shipping.distil.MOST_EPOCHS", 8)
+        patch.setattr("bernie.shipping.variants.VARIANTS", 1)
         patch.setattr("bernie.shipping.search.SIZES", [1 / 2])
         # Which of two toy models is faster is a matter of chance.
         real = Judge.trial
@@ -133,6 +133,20 @@ def test_what_a_compressed_model_cannot_do_is_refused(small, work, tmp_path):
         bernie.compress(work / "teacher", TRAIN, dev=DEV, out=work / "teacher", overwrite=True)
     with pytest.raises(BernieError, match="not fine-tuned"):
         bernie.compress(work / "base", TRAIN, dev=DEV, out=tmp_path)
+
+
+def test_the_dev_set_is_never_one_that_was_trained_on(work, tmp_path, capsys):
+    options = {"out": tmp_path / "out", "int8_only": True}
+    with pytest.raises(BernieError, match="in the dev set too"):
+        bernie.compress(work / "teacher", TRAIN, dev=TRAIN, **options)
+    with pytest.raises(BernieError, match="Give --dev"):
+        bernie.compress(work / "teacher", DEV, **options)
+    bernie.compress(work / "teacher", TRAIN, **options)
+    assert "the 20 examples that fine-tuning held out" in capsys.readouterr().err
+    ours, theirs = (
+        json.loads((f / "run.json").read_bytes()) for f in (options["out"], work / "teacher")
+    )
+    assert all(ours[part] == theirs[part] for part in ("dev data", "training data"))
 
 
 def test_a_model_that_int8_ruins_is_not_written(work, tmp_path):

@@ -9,8 +9,8 @@ def compress(
     train: str,
     /,
     *,
-    dev: str,
     out: str,
+    dev: str | None = None,
     max_drop: float = 0.01,
     time_budget: float = 30,
     unlabelled: str | None = None,
@@ -31,10 +31,11 @@ def compress(
         The fine-tuned model.
     train
         Its labelled training file.
-    dev
-        The labelled file on which the budget is held.
     out
         The folder for the compressed model.
+    dev
+        The labelled file on which the budget is held. Without it, the part of TRAIN that
+        fine-tuning held out.
     max_drop
         The most that the dev score may fall, as a fraction.
     time_budget

@@ -29,9 +29,12 @@ def classes_of(recipe: Recipe, options: DataOptions, *, lenient: bool) -> Classe
             _refuse(name, f"--{kind.needs.replace('_', '-')} FILE", lenient)
         else:
             classes[name] = kind
-    for option in ("dialogues", "search_log", "triples"):
+    for option, version in (("dialogues", 1), ("search_log", 2), ("triples", 3)):
         if getattr(options, option) and all(kind.needs != option for kind in classes.values()):
-            note(f"No objective here reads --{option.replace('_', '-')}, so it is not used.")
+            note(
+                f"No objective here reads --{option.replace('_', '-')}, so it is not used. "
+                f"--recipe ernie-{version}.0 has one that does."
+            )
     return classes
 
 

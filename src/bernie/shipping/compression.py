@@ -14,6 +14,7 @@ from bernie.checkpoint.load import load_checkpoint
 from bernie.checkpoint.publish import publish, write_description
 from bernie.data.batch import TASK
 from bernie.data.readers import read_inputs, read_labelled
+from bernie.data.records import Record
 from bernie.data.text import StrPath
 from bernie.errors import BernieError, note
 from bernie.options import ReadOptions, RunOptions, TrainOptions, require_positive, split_options
@@ -24,14 +25,15 @@ from bernie.shipping.workshop import Workshop
 from bernie.tasks import TASKS
 from bernie.tasks.base import Task
 from bernie.training.fingerprints import model_fingerprint, records_fingerprint
+from bernie.training.holdout import held_out_from
 
 
 def compress(
     model: Model,
     train: Any,
     *,
-    dev: Any,
     out: StrPath,
+    dev: Any = None,
     max_drop: float = 0.01,
     time_budget: float = 30,
     unlabelled: Any = None,
@@ -45,8 +47,8 @@ def compress(
 ) -> Predictor:
     """Save in `out` a faster model whose dev score is at most `max_drop` below that of `model`.
 
-    `time_budget` is in minutes; `steps` for each student take its place. `unlabelled` is further
-    text for the students to learn from.
+    `dev` may be left out if fine-tuning held its own out of `train`. `time_budget` is in minutes;
+    `steps` for each student take its place. `unlabelled` is further text for the students.
     """
     reading, running = split_options(options, ReadOptions, RunOptions)
     training = TrainOptions(
@@ -66,18 +68,8 @@ def compress(
                 f"{teacher.name} is not fine-tuned for an understanding task: "
                 "it has no score to keep."
             )
-        name, pair = spec.task.name, spec.task.pair
-        task = TASKS[name](spec.task, teacher.tokenizer, spec.window(running.max_length))
-        held, data = (
-            read_labelled(source, reading, name, pair=pair, labels=spec.task.labels)
-            for source in (dev, train)
-        )
-        task.check(held)
-        records = data.records
-        if unlabelled is not None:
-            lines = isinstance(unlabelled, str | Path) and Path(unlabelled).suffix == ".txt"
-            own = ReadOptions(encoding=reading.encoding) if lines else reading
-            records += read_inputs(unlabelled, own, name, pair=pair)
+        task = TASKS[spec.task.name](spec.task, teacher.tokenizer, spec.window(running.max_length))
+        records, held = _read(model, task, train, dev, unlabelled, reading)
         # A student is taught on raw text, where every word is read.
         texts = task.encode([replace(record, words=None) for record in records])
         sequences = [sequence for item in texts for sequence in item.sequences]
@@ -88,7 +80,7 @@ def compress(
             "command": "compress",
             "model": model_fingerprint(teacher),
             "training data": records_fingerprint(records),
-            "dev data": records_fingerprint(held.records),
+            "dev data": records_fingerprint(held),
             "max drop": max_drop,
             "time budget": time_budget,
             "int8 only": int8_only,
@@ -102,7 +94,7 @@ def compress(
             note(f"The run in {shop.path} has already finished.")
             return load(shop.path)
         shop.begin(identity)
-        search = Search(teacher, Judge(task, held.records, original), sequences, max_drop, shop)
+        search = Search(teacher, Judge(task, held, original), sequences, max_drop, shop)
         if not int8_only:
             search.try_students(original, running)
         best = search.best()
@@ -113,6 +105,35 @@ def compress(
     note(f"  before  {before / 1e6:6.1f} MB  {search.describe(search.judge.original)}")
     note(f"  after   {after / 1e6:6.1f} MB  {search.describe(best)}")
     return load(shop.path)
+
+
+def _read(
+    model: Model, task: Task, train: Any, dev: Any, unlabelled: Any, reading: ReadOptions
+) -> tuple[list[Record], list[Record]]:
+    """The records to learn from and those to judge by. No text is among both."""
+    name, pair, labels = task.spec.name, task.spec.pair, task.spec.labels
+    data = read_labelled(train, reading, name, pair=pair, labels=labels)
+    if dev is None:
+        held = held_out_from(model, data, task)
+    else:
+        given = read_labelled(dev, reading, name, pair=pair, labels=labels)
+        task.check(given)
+        held = given.records
+    records = data.records
+    if unlabelled is not None:
+        lines = isinstance(unlabelled, str | Path) and Path(unlabelled).suffix == ".txt"
+        own = ReadOptions(encoding=reading.encoding) if lines else reading
+        records = [*records, *read_inputs(unlabelled, own, name, pair=pair)]
+    judged = {(record.text, record.pair) for record in held}
+    others = [record for record in records if (record.text, record.pair) not in judged]
+    if not others:
+        raise BernieError(
+            f"Every text of {data.name} is in the dev set too, so its score would mislead.\n"
+            "Give as --dev a labelled file that the model was not trained on."
+        )
+    if dev is not None and len(others) < len(records):
+        note(f"{len(records) - len(others):,} texts are in the dev set too, and are not taught.")
+    return others, held
 
 
 def _save(best: Trial, spec: ModelSpec, task: Task, folder: Path) -> int:

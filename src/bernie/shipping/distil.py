@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +21,7 @@ from bernie.training.job import Job
 from bernie.training.run_folder import RunFolder
 from bernie.training.step import Learner
 
-STEP_TOKENS, BASE_LR, MOST_EPOCHS = 768, 1e-4, 20
+STEP_TOKENS, BASE_LR, MOST_EPOCHS = 768, 1e-4, 4
 CHUNK = 64  # sequences that the teacher labels at a time
 
 
@@ -35,11 +36,10 @@ def shallower(checkpoint: Checkpoint, layers: int) -> Checkpoint:
     ).copy()
 
 
-def lessons(teacher: TorchBackend, sequences: list[Sequence]) -> Iterator[Sequence]:
+def lessons(teacher: TorchBackend, sequences: Iterator[Sequence]) -> Iterator[Sequence]:
     """The sequences with the teacher's outputs as their targets."""
     network = teacher.network
-    for first in range(0, len(sequences), CHUNK):
-        chunk = sequences[first : first + CHUNK]
+    while chunk := list(islice(sequences, CHUNK)):
         asked = [replace(s, targets={HIDDEN: s.targets[TASK]}) for s in chunk]
         for sequence, states in zip(asked, teacher.run(asked, HIDDEN), strict=True):
             positions = sequence.targets[HIDDEN].positions

@@ -24,6 +24,8 @@ ONNX_FILE = "model.onnx"
 
 def export(model: Model, *, out: StrPath, overwrite: bool = False) -> Path:
     """Write the model as ONNX, with its tokenizer and labels. Returns the ONNX file."""
+    with needs_extra("compress"):
+        import onnxscript  # noqa: F401  (the exporter's own message names no remedy)
     folder = require_free(out, overwrite, "onnx")
     checkpoint = load_checkpoint(model)
     spec = checkpoint.spec
@@ -53,8 +55,6 @@ def _write(
     graph: torch.nn.Module, inputs: dict[str, str], output: str, path: Path, **settings: Any
 ) -> None:
     """`inputs` names each input's second dimension."""
-    with needs_extra("compress"):
-        import onnxscript  # noqa: F401  (the exporter's own message names no remedy)
     sizes = {"length": 7, "kept": 3}
     examples = tuple(torch.ones(2, sizes[axis], dtype=torch.long) for axis in inputs.values())
     shapes: Any = tuple({0: "batch", 1: axis} for axis in inputs.values())

@@ -10,7 +10,7 @@ from bernie.backends.openvino import sureness
 from bernie.data.backend import Runner
 from bernie.data.batch import TASK, Floats, Head, leading
 from bernie.data.records import Record
-from bernie.tasks.base import Result, Task
+from bernie.tasks.base import Task
 
 FOLDS = 10
 _DEFERRED_SHARES = (0.01, 0.02, 0.04, 0.06, 0.08, 0.1, 0.125, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5)
@@ -92,10 +92,8 @@ class Judge:
 
     def _scores(self, outputs: list[Floats]) -> tuple[float, Floats]:
         task, rows = self.task, iter(outputs)
-        results: list[Result] = [
-            task.decode(record, item, [next(rows) for _ in item.sequences])
-            for record, item in zip(self.dev, self.encoded, strict=True)
-        ]
+        own = [[next(rows) for _ in item.sequences] for item in self.encoded]
+        results = list(task.decode_all(self.dev, self.encoded, own))
         by_fold = [
             task.score([self.dev[i] for i in fold], [results[i] for i in fold])[task.metric]
             for fold in self.folds

@@ -13,14 +13,15 @@ from bernie.checkpoint.save import save_checkpoint
 from bernie.data.batch import HIDDEN, TASK, Sequence, leading
 from bernie.errors import BernieError, note
 from bernie.options import RunOptions
-from bernie.shipping.distil import affordable_steps, distil, lessons
+from bernie.shipping.distil import STEP_TOKENS, affordable_steps, distil, lessons
 from bernie.shipping.judge import Judge, Trial
 from bernie.shipping.prune import WATCHED_TOKENS, Pruner, with_shapes
 from bernie.shipping.quantize import quantize
+from bernie.shipping.variants import with_variants
 from bernie.shipping.workshop import Workshop
 
 SIZES = (1 / 4, 1 / 8, 1 / 16)  # of the students, each cut from the one before
-LABELLING_SHARE = 0.25  # of the time that is left after int8
+LABELLING_SHARE = 0.3  # of the time that is left after int8
 MOST_STATE_BYTES = 2 * 2**30
 
 
@@ -61,11 +62,12 @@ class Search:
         if len(self.judge.dev) * self.budget <= 1:
             note("The dev set is too small to show that a student is within budget; none is tried.")
             return
-        student, taught, shop = self.teacher, [], self.shop
+        student, shop = self.teacher, self.shop
+        taught: list[Sequence] = []
         for size, before in zip(SIZES, (1, *SIZES), strict=False):
             name = f"a student of 1/{1 / size:.0f} the size"
             if not shop.decide(f"time for {name}", partial(self._has_time, before)):
-                note(f"There is no time for {name}.")
+                note(f"--time-budget leaves no time for {name}.")
                 return
             taught = taught or self._lessons(original)
             room = shop.room(f"student-{1 / size:.0f}")
@@ -95,21 +97,31 @@ class Search:
 
     def _lessons(self, original: TorchBackend) -> list[Sequence]:
         """As many as time and memory allow."""
-        stream, taught = lessons(original, self.sequences), []
+        options, taught = self.shop.options, []
+        texts = with_variants(self.sequences, self.teacher.tokenizer, options.seed)
+        stream = lessons(original, texts)
         deadline = time.monotonic() + LABELLING_SHARE * self.shop.seconds_left
 
         def label() -> int:
-            size = 0
+            size = tokens = 0
             for lesson in stream:
                 taught.append(lesson)
                 size += getattr(lesson.targets[HIDDEN].labels, "nbytes", 0)
-                late = time.monotonic() > deadline and not self.shop.options.steps
-                if late or size > MOST_STATE_BYTES:
+                tokens += len(lesson)
+                if options.steps:
+                    enough = tokens > options.steps * STEP_TOKENS
+                else:
+                    enough = time.monotonic() > deadline
+                if enough or size > MOST_STATE_BYTES:
                     break
             return len(taught)
 
         count = self.shop.decide("lessons", label)
-        note(f"The teacher labels {count:,} of {len(self.sequences):,} windows for its students.")
+        own = min(count, len(self.sequences))
+        note(
+            f"For its students, the teacher labels {own:,} of the {len(self.sequences):,} windows "
+            f"and {count - own:,} variants of them."
+        )
         return taught or list(islice(stream, count))
 
     def _prune(

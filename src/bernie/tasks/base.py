@@ -73,9 +73,6 @@ class Task(ABC):
     ) -> Iterator[Result]:
         """For each record, `outputs` has the head's rows for each of its sequences."""
 
-    def decode(self, record: Record, encoded: Encoded, outputs: list[Floats]) -> Result:
-        return next(self.decode_all([record], [encoded], [outputs]))
-
     @abstractmethod
     def gold(self, record: Record) -> Any:
         """The record's gold, in a form that can be compared and hashed."""

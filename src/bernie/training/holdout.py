@@ -4,11 +4,28 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
+from bernie.checkpoint.describe import Model
+from bernie.checkpoint.files import ModelFiles
 from bernie.data.records import LabelledSet, Record
-from bernie.errors import BernieError
+from bernie.errors import BernieError, note
 from bernie.tasks.base import Task
+from bernie.training.fingerprints import records_fingerprint
 
 SHARE, MOST = 0.1, 2000
+
+
+def held_out_from(model: Model, data: LabelledSet, task: Task) -> list[Record]:
+    """The dev set that fine-tuning took out of this data when it made the model."""
+    files = ModelFiles(model)
+    if "dev data" in (run := files.json("run.json")):
+        _, held = hold_out(data, task, run["seed"])
+        if records_fingerprint(held) == run["dev data"]:
+            note(f"The dev set is the {len(held):,} examples that fine-tuning held out.")
+            return held
+    raise BernieError(
+        f"{files.name} was not fine-tuned with a part of {data.name} held out.\n"
+        "Give --dev, a labelled file that the model was not trained on."
+    )
 
 
 def hold_out(data: LabelledSet, task: Task, seed: int) -> tuple[list[Record], list[Record]]:

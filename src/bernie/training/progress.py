@@ -2,6 +2,7 @@
 
 import time
 from datetime import timedelta
+from importlib.util import find_spec
 from typing import Self
 
 from rich.console import Console
@@ -19,7 +20,9 @@ class Progress:
         self.started = time.monotonic()
         self.next_line = self.started + 5
         console = Console(stderr=True)
-        self.live = is_first_process() and (console.is_terminal or console.is_jupyter)
+        # In a notebook, rich draws its bar as a widget.
+        drawn = bool(find_spec("ipywidgets")) if console.is_jupyter else console.is_terminal
+        self.live = is_first_process() and drawn
         columns = BarColumn(20), TextColumn("{task.description}")
         self.bar = Bar(*columns, console=console, refresh_per_second=2, redirect_stdout=False)
         self.task = self.bar.add_task("starting", total=steps, completed=done)

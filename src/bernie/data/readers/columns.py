@@ -212,7 +212,9 @@ def _infer_label(free: ColumnPool, task: TaskName | None) -> str:
     found = free.holding("entities") or free.holding("number", "class", "list")
     if not found and len(free.sample) <= 20:  # too few rows for a label to come again
         found = [key for key in free.holding("text", "id") if str(key).isdecimal()]
-    found.sort(key=lambda key: len(set(map(str, free.cells(key)))))  # suggest the likeliest
+    # The likeliest is suggested: that with the fewest values, if it has more than one.
+    values = {key: len(set(map(str, free.cells(key)))) for key in found}
+    found.sort(key=lambda key: (values[key] < 2, values[key]))
     if label := free.take("label", found):
         return label
     raise free.missing("label", "the answers" if task == "qa" else "the label")

@@ -72,7 +72,8 @@ def read_labelled(
     tally.report()
     if task in ("classify", "multilabel"):
         note_classes(name, records, labels)
-    note_look_alikes(records)
+    if task != "generate":
+        note_look_alikes(records)
     if task != "tag":
         return LabelledSet(name, task, records)
     cells = (row.get(columns.label or "") for row in sample)

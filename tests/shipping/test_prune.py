@@ -46,6 +46,13 @@ def test_silent_heads_go_and_twin_units_merge_without_loss():
     assert error(student, teacher) < 0.1
 
 
+def test_units_that_are_nearly_constant_can_be_pruned():
+    teacher = tiny_checkpoint(HEADS, spread=0.2)
+    teacher.weights["blocks.0.up.weight"] *= 1e-5
+    teacher.weights["blocks.0.up.bias"] += 3
+    assert error(Pruner(teacher, texts(100, 0), CPU).student(0.75), teacher) < 0.1
+
+
 def test_the_size_is_as_asked_and_the_error_falls_as_it_grows():
     teacher = tiny_checkpoint(HEADS, spread=0.2)
     before = teacher.copy()

@@ -33,6 +33,7 @@ class _Branch:
     group: int  # units that go together: a head's, or one
     inputs: Tensor  # second moments of the last layer's inputs and a constant 1
     gradients: Tensor  # and of the logits' gradient at its outputs
+    origin: Tensor | None = None  # of the inputs: near their mean, or rounding hides their variance
 
     def watch(self, module: nn.Module, given: tuple[Tensor], output: Tensor) -> None:
         output.register_hook(partial(self._record, given[0].detach()))
@@ -42,17 +43,20 @@ class _Branch:
         # Half of the weight goes to the tokens that the logits are sensitive to.
         sway = gradient.square().sum(1, keepdim=True)
         weights = (0.5 + 0.5 * sway / sway.mean().clamp(min=1e-30)).sqrt()
-        x = nn.functional.pad(x.float(), (0, 1), value=1.0) * weights
+        if self.origin is None:
+            self.origin = x.float().mean(0)
+        x = nn.functional.pad(x - self.origin, (0, 1), value=1.0) * weights
         self.inputs.addmm_(x.T, x)
         self.gradients.addmm_(gradient.T, gradient)
 
     def moments(self) -> tuple[Tensor, Tensor]:
         """The inputs' mean and damped covariance."""
+        assert self.origin is not None
         moments = self.inputs.double() / self.inputs[-1, -1]
         mean = moments[-1, :-1]
         covariance = moments[:-1, :-1] - mean.outer(mean)
         covariance.diagonal().add_(DAMPING * covariance.diagonal().mean() + 1e-12)
-        return mean, covariance
+        return mean + self.origin, covariance
 
     def removals(self) -> list[tuple[float, Tensor]]:
         """Greedily, the cheapest first: what each removal loses, and the units left after it."""

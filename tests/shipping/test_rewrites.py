@@ -1,5 +1,8 @@
 """An int8 graph gives the same outputs in every form and by every route that it is run in."""
 
+import platform
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -17,12 +20,12 @@ from bernie.shipping.quantize import quantize
 
 V1 = Path(__file__).parents[1] / "formats/v1/compressed/first.xml"
 LENGTHS = [2, 70, 9, 30, 31, 5, 9, 100] * 3
+SLOW = rewrites.products_are_slow()
 
 
-def assert_rewrites_change_nothing(graph, batch, monkeypatch):
+def assert_rewrites_change_nothing(graph, batch):
     """Returns how many products became convolutions."""
-    core, settings = rewrites.openvino.Core(), {"INFERENCE_PRECISION_HINT": "f32"}
-    monkeypatch.setattr(rewrites, "products_are_slow", lambda: True)
+    core, settings = rewrites.openvino.Core(), rewrites.IN_FP32
     rewritten = rewrites.for_this_cpu(graph)
     plain, ours = (core.compile_model(own, "CPU", settings) for own in (graph, rewritten))
     for rectangle in rectangles(batch, TASK):
@@ -38,12 +41,12 @@ def assert_rewrites_change_nothing(graph, batch, monkeypatch):
     [({"tasks": 3, "layers": 1}, "pooled", 8), (TOWERS, "token", 14)],
     ids=["ernie", "towers"],
 )
-def test_a_new_graph(shape, kind, products, monkeypatch):
+def test_a_new_graph(shape, kind, products):
     head = Head(kind, 3)
     checkpoint = tiny_checkpoint({TASK: head}, spread=0.2, **shape)
     batch = sequences(LENGTHS, TASK, kind)
     graph = quantize(checkpoint.copy(), batch)
-    assert assert_rewrites_change_nothing(graph, batch, monkeypatch) == products
+    assert assert_rewrites_change_nothing(graph, batch) == products * SLOW
 
     original = TorchBackend.for_prediction(checkpoint, RunOptions(device="cpu", precision="fp32"))
     expected = np.concatenate(original.run(batch, TASK))
@@ -55,9 +58,18 @@ def test_a_new_graph(shape, kind, products, monkeypatch):
     assert np.abs(together - alone).mean() < 0.002 * expected.std()
 
 
-def test_a_version_1_graph(monkeypatch):
+def test_a_version_1_graph():
     graph = rewrites.openvino.Core().read_model(V1)
     batch = sequences([2, 9, 30, 5], TASK, "pooled")
     for sequence in batch:
         sequence.ids %= 10
-    assert assert_rewrites_change_nothing(graph, batch, monkeypatch) >= 6
+    assert assert_rewrites_change_nothing(graph, batch) >= 6 * SLOW
+
+
+@pytest.mark.skipif(SLOW or platform.machine() != "x86_64", reason="needs a newer x86 CPU")
+def test_new_graphs_as_on_a_cpu_without_vnni(monkeypatch):
+    monkeypatch.setenv("ONEDNN_MAX_CPU_ISA", "AVX2")
+    # Not the version 1 graph: held to AVX2 on a newer CPU, OpenVINO crashes in int8 attention.
+    subprocess.run([sys.executable, "-m", "pytest", f"{__file__}::test_a_new_graph"], check=True)
+    probe = "from bernie.backends.rewrites import *; print(products_are_slow())"
+    assert subprocess.check_output([sys.executable, "-c", probe]).strip() == b"True"

@@ -23,14 +23,16 @@ SHARES, SMALLEST_SHARE = 8, 128  # of a batch, and in tokens
 
 class OpenVinoBackend:
     def __init__(self, graph: Any, head: Head, precision: str = "auto") -> None:
-        self.graph, self.head = graph, head
-        self.settings = {"INFERENCE_PRECISION_HINT": "f32"} if precision == "fp32" else {}
+        self.graph, self.head, self.precision = graph, head, precision
         self.lock = threading.Lock()  # requests and queues hold one call's data
 
     def _compile(self, hint: str) -> Any:
-        from bernie.backends.rewrites import for_this_cpu, openvino
+        from bernie.backends.rewrites import IN_FP32, for_this_cpu, openvino, products_are_slow
 
-        settings = self.settings | {"PERFORMANCE_HINT": hint}
+        settings = {"PERFORMANCE_HINT": hint}
+        # Where oneDNN is held to AVX2, OpenVINO would still choose bf16, and fail.
+        if self.precision == "fp32" or products_are_slow():
+            settings |= IN_FP32
         return openvino.Core().compile_model(for_this_cpu(self.graph), "CPU", settings)
 
     @cached_property

@@ -15,6 +15,7 @@ from bernie.backends.quiet import import_quietly
 openvino = import_quietly("openvino")
 ops = openvino.opset13
 
+IN_FP32 = {"INFERENCE_PRECISION_HINT": "f32"}
 # What a convolution can do to its outputs before it stores them.
 _POINTWISE = {"Add", "Multiply", "Divide", "Erf", "Gelu", "Relu", "FakeQuantize"}
 
@@ -29,13 +30,21 @@ def for_this_cpu(graph: Any) -> Any:
 
 @cache
 def products_are_slow() -> bool:
-    """OpenVINO names its kernel for a product, which says more than the CPU's flags would."""
+    """OpenVINO names its kernels, which says more than the CPU's flags would."""
     x, (low, high) = ops.parameter([1, 64, 64], np.float32), np.array([0, 1], np.float32)
     weights = _scaled(np.ones((64, 64), np.int8), np.full((64, 1), 0.5, np.float32))
     product = ops.matmul(ops.fake_quantize(x, low, high, low, high, 256), weights, False, True)
-    compiled = openvino.Core().compile_model(openvino.Model([product], [x]), "CPU")
+    graph = openvino.Model([product], [x])
+    if "jit_gemm" not in _kernels(graph):
+        return False
+    _use_convolutions(graph)
+    return "brgconv" not in _kernels(graph)  # that one gets a single token's sums wrong
+
+
+def _kernels(graph: Any) -> str:
+    compiled = openvino.Core().compile_model(graph, "CPU", IN_FP32)
     nodes = compiled.get_runtime_model().get_ops()
-    return any(node.rt_info["primitiveType"].astype(str).startswith("jit_gemm") for node in nodes)
+    return " ".join(node.rt_info["primitiveType"].astype(str) for node in nodes)
 
 
 def _look_up_in_int8(graph: Any) -> None:

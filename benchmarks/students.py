@@ -69,7 +69,7 @@ def main():
         if method == "pruned-logits":
             own = [replace(s, targets={TASK: s.targets[TASK]}) for s in taught]
         if method != "pruned-untrained":
-            steps = flags.tokens / sum(map(len, own)) * len(own) / distil.batch_size(own)
+            steps = flags.tokens / distil.STEP_TOKENS
             with tempfile.TemporaryDirectory() as scratch:
                 options = TrainOptions(steps=round(steps), lr=lr)
                 student = distil.distil(student, own, Path(scratch), options, RUN)

@@ -58,6 +58,10 @@ def attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None, rate:
     if query.is_cuda:
         with sdpa_kernel(_GPU_KERNELS):
             return functional.scaled_dot_product_attention(query, key, value, bias, rate)
+    if not rate and query.requires_grad and query.dtype != torch.float32:
+        # In half precision, the fused kernel's backward pass takes nine times as long.
+        with torch.autocast("cpu", enabled=False):
+            return attend(query.float(), key.float(), value.float(), bias, rate).to(query.dtype)
     if not rate:
         return functional.scaled_dot_product_attention(query, key, value, bias)
     # torch has no fused CPU kernel with dropout, and its fallback draws masks slowly.

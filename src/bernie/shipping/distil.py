@@ -2,8 +2,9 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -11,10 +12,9 @@ import numpy as np
 
 from bernie.backends.torch import TorchBackend
 from bernie.checkpoint.load import Checkpoint, load_checkpoint
-from bernie.data.batch import HIDDEN, TASK, Sequence, Target
+from bernie.data.batch import HIDDEN, TASK, Ints, Sequence, Target
 from bernie.model.build import build
 from bernie.model.hardware import Hardware
-from bernie.objectives.order import shuffled
 from bernie.options import RunOptions, TrainOptions
 from bernie.training import defaults, loop
 from bernie.training.job import Job
@@ -22,6 +22,7 @@ from bernie.training.run_folder import RunFolder
 from bernie.training.step import Learner
 
 STEP_TOKENS, BASE_LR, MOST_EPOCHS = 768, 1e-4, 4
+SIZE_STEP, TIMED_STEPS = 48, 8
 CHUNK = 64  # sequences that the teacher labels at a time
 
 
@@ -54,24 +55,39 @@ def lessons(teacher: TorchBackend, sequences: Iterator[Sequence]) -> Iterator[Se
             yield sequence
 
 
-def batch_size(taught: list[Sequence]) -> int:
-    return max(4, round(STEP_TOKENS * len(taught) / sum(map(len, taught))))
+def steps_in_epoch(taught: list[Sequence]) -> int:
+    return math.ceil(sum(map(len, taught)) / STEP_TOKENS)
+
+
+def _feed(taught: list[Sequence], seed: int) -> Callable[[int], list[Sequence]]:
+    """The lessons of any step. Steps have few sizes, since oneDNN compiles kernels for each."""
+    lengths, per_epoch = np.array([len(lesson) for lesson in taught]), steps_in_epoch(taught)
+    first = taught[0].targets[TASK]
+    assert first.labels is not None
+    weightless = {TASK: Target(np.zeros(1, dtype=np.int64), first.labels[:1], weight=0.0)}
+
+    @lru_cache(maxsize=1)
+    def epoch(number: int) -> list[Ints]:
+        order = np.random.default_rng([seed, number]).permutation(len(taught))
+        ends = np.arange(1, per_epoch) * lengths.sum() / per_epoch
+        return np.split(order, np.searchsorted(lengths[order].cumsum(), ends))
+
+    def feed(step: int) -> list[Sequence]:
+        own = epoch(step // per_epoch)[step % per_epoch]
+        blank = np.zeros(-lengths[own].sum() % min(SIZE_STEP, lengths.max()), dtype=np.int64)
+        return [taught[i] for i in own] + [Sequence(blank, blank, weightless)] * (len(blank) > 0)
+
+    return feed
 
 
 def distil(
     student: Checkpoint, taught: list[Sequence], out: Path, options: TrainOptions, run: RunOptions
 ) -> Checkpoint:
     """Train for `options.steps`, through the one loop."""
-    batch = batch_size(taught)
-
-    def sequences(step: int) -> list[Sequence]:
-        numbers = step * batch + np.arange(batch)
-        return [taught[i] for i in shuffled(numbers, len(taught), options.seed)]
-
     job = Job(
         steps=options.steps or 1,
         lr=options.lr or defaults.learning_rate(BASE_LR, student.spec),
-        sequences=sequences,
+        sequences=_feed(taught, options.seed),
         dropout=lambda step: 0.0,  # the teacher's targets are exact, and the run is short
         validate=lambda backend, step: {
             "logit error": backend.measure(taught[:CHUNK])[TASK]["loss"]
@@ -88,15 +104,15 @@ def distil(
 def affordable_steps(
     student: Checkpoint, taught: list[Sequence], seconds: float, run: RunOptions
 ) -> int:
-    network, batch = build(_imitating(student)), batch_size(taught)
+    network, feed = build(_imitating(student)), _feed(taught, 0)
     network.embeddings.word.requires_grad_(False)
-    learner, speeds = Learner(network, Hardware.choose(run)), []
-    for first in range(0, min(len(taught), 7 * batch), batch):
-        began, sample = time.monotonic(), taught[first : first + batch]
-        learner.step(sample, 0.0, 0.0).item()
-        speeds.append(sum(map(len, sample)) / (time.monotonic() - began))
-    epochs = min(MOST_EPOCHS, seconds * float(np.median(speeds)) / sum(map(len, taught)))
-    return max(1, math.ceil(epochs * len(taught) / batch))
+    learner, times = Learner(network, Hardware.choose(run)), []
+    for step in 2 * list(range(TIMED_STEPS)):  # the second time, their kernels are compiled
+        began = time.monotonic()
+        learner.step(feed(step), 0.0, 0.0).item()
+        times.append(time.monotonic() - began)
+    affordable = math.ceil(seconds / float(np.mean(times[TIMED_STEPS:])))
+    return max(1, min(affordable, MOST_EPOCHS * steps_in_epoch(taught)))
 
 
 def _imitating(student: Checkpoint) -> Checkpoint:

@@ -12,6 +12,8 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+from students import shallower
+
 import bernie
 from bernie.checkpoint.load import load_checkpoint
 from bernie.checkpoint.save import save_checkpoint
@@ -19,7 +21,6 @@ from bernie.data.readers import read_labelled
 from bernie.data.sentences import split_sentences
 from bernie.options import ReadOptions
 from bernie.predictor import predict_records
-from bernie.shipping.distil import shallower
 
 CHINESE, ENGLISH = "bert-base-chinese", "bert-base-uncased"
 SHALLOW = "the first two layers of bert-base-chinese"

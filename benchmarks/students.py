@@ -30,6 +30,17 @@ METHODS = ["layers", "pruned-untrained", "pruned-no-variants", "pruned-logits", 
 BUDGET, RUN = 0.01, RunOptions()
 
 
+def shallower(checkpoint, layers):
+    """A copy with only the lowest layers of the encoder, or of the trunk."""
+    encoder = checkpoint.spec.encoder
+    upper = tuple(f"blocks.{n}." for n in range(layers, encoder.layers))
+    weights = {n: w for n, w in checkpoint.weights.items() if not n.startswith(upper)}
+    update = {"encoder": encoder.model_copy(update={"layers": layers})}
+    return replace(
+        checkpoint, spec=checkpoint.spec.model_copy(update=update), weights=weights
+    ).copy()
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     for name in ("teacher", "train", "dev", "test"):
@@ -64,7 +75,7 @@ def main():
     print("| Method | Size | Rate | Dev | Test | Cascade's work | Its test |\n" + "|---" * 7 + "|")
     for share, method, lr in itertools.product(flags.shares, flags.methods, flags.lr):
         layers = round(share * spec.encoder.layers)
-        student = distil.shallower(teacher, layers) if method == "layers" else pruner.student(share)
+        student = shallower(teacher, layers) if method == "layers" else pruner.student(share)
         own = taught[: len(sequences)] if method == "pruned-no-variants" else taught
         if method == "pruned-logits":
             own = [replace(s, targets={TASK: s.targets[TASK]}) for s in taught]

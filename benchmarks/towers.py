@@ -2,7 +2,8 @@
 
 python benchmarks/towers.py [language] [relations] [questions] [frozen] [--steps N]
 
-`questions` and `frozen` start from the model that `language` leaves in --out.
+`questions` and `frozen` start from the model that `language` leaves in --out. Given --model,
+`frozen` starts from that encoder's warm start instead.
 """
 
 import argparse
@@ -18,11 +19,13 @@ import numpy as np
 import bernie
 from bernie.backends.torch import TorchBackend
 from bernie.checkpoint.load import load_checkpoint
+from bernie.checkpoint.save import save_checkpoint
 from bernie.data.corpus import read_documents
 from bernie.data.readers import read_labelled
 from bernie.options import ReadOptions, RunOptions
 from bernie.tasks.generate import rouge_l
 from bernie.tasks.language_model import perplexity
+from bernie.training.towers import warm_start
 
 
 def pretrain(flags, name, corpus, **options):
@@ -108,17 +111,21 @@ def questions(flags):
 
 
 def frozen(flags):
-    folder = flags.data / "thucnews-titles"
-    options = {"model": flags.out / "language", "out": flags.out / "frozen", "overwrite": True}
+    train, test = (
+        [{"text": r.text, "label": r.label} for r in read_labelled(path, ReadOptions()).records]
+        for path in (flags.data / "thucnews-titles" / name for name in ("dev.txt", "test.txt"))
+    )
+    start = flags.out / "language"
+    if flags.model:
+        save_checkpoint(warm_start(load_checkpoint(flags.model), None), start := flags.out / "warm")
+    options = {"model": start, "out": flags.out / "frozen", "overwrite": True}
     for freeze in (False, True):
         began = time.perf_counter()
         model = bernie.finetune(
-            folder / "dev.txt", freeze_trunk=freeze, epochs=flags.epochs, **options
+            train[:: flags.every], freeze_trunk=freeze, epochs=flags.epochs, **options
         )
-        print(
-            f"frozen {freeze}: {time.perf_counter() - began:.0f} s",
-            model.evaluate(folder / "test.txt"),
-        )
+        seconds = time.perf_counter() - began
+        print(f"frozen {freeze}: {seconds:.0f} s", model.evaluate(test[:: flags.every]))
 
 
 def main():
@@ -133,6 +140,7 @@ def main():
     parser.add_argument("--batch-size", type=int, help="of pre-training")
     parser.add_argument("--lr", type=float, help="of pre-training")
     parser.add_argument("--epochs", type=float, help="of fine-tuning")
+    parser.add_argument("--every", type=int, default=1, help="`frozen` takes every Nth headline")
     flags = parser.parse_args()
     flags.out.mkdir(parents=True, exist_ok=True)
     for name in flags.parts:

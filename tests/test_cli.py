@@ -6,12 +6,15 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from typing import get_args
 
 import pytest
 from helpers import reviews
 
 import bernie
 from bernie.cli import main
+from bernie.options import TaskName
+from bernie.tasks import TASKS
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
@@ -123,3 +126,7 @@ def test_the_shipped_example_trains(command, tiny_model, tmp_path):
     )
     results = objects(command("predict", tmp_path, EXAMPLES / "new-reviews.txt"))
     assert [set(result["scores"]) for result in results] == [{"好评", "差评"}] * 4
+
+
+def test_every_task_can_be_asked_for():
+    assert set(TASKS) == set(get_args(TaskName))

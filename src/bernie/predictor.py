@@ -1,6 +1,5 @@
 """A loaded model, and the one path from records to results: encode, pack, run, decode."""
 
-import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -9,7 +8,7 @@ from typing import Any, cast
 import numpy as np
 
 from bernie.checkpoint.config import ModelSpec
-from bernie.checkpoint.describe import describe
+from bernie.checkpoint.describe import Model, describe
 from bernie.checkpoint.files import SPEC_FILE, ModelFiles
 from bernie.data.backend import Backend
 from bernie.data.batch import LM, MLM, RELATION, Floats
@@ -20,7 +19,7 @@ from bernie.data.tokenizer import Tokenizer
 from bernie.errors import BernieError
 from bernie.options import DecodeOptions, ReadOptions, RunOptions, require_positive
 from bernie.tasks import TASKS
-from bernie.tasks.base import Result, Task
+from bernie.tasks.base import Result, Task, by_record, sequences_of
 from bernie.tasks.decoding import Search
 from bernie.tasks.embed import embed
 from bernie.tasks.fill_mask import fill_mask
@@ -33,7 +32,7 @@ CHUNK_CHARS = 200_000
 CHUNK_RECORDS = 4096
 
 
-def load(model: str | os.PathLike[str], **options: Any) -> "Predictor":
+def load(model: Model, **options: Any) -> "Predictor":
     """Open a Hub name, an alias or a folder. Options: device, precision, max_length."""
     run, files = RunOptions(**options), ModelFiles(model)
     if files.json(SPEC_FILE).get("runtime") == "openvino":
@@ -220,8 +219,7 @@ class Predictor:
 def predict_records(task: Task, backend: Backend, records: Iterable[Record]) -> Iterator[Result]:
     for chunk in _chunks(records):
         encoded = task.encode(chunk)
-        outputs = iter(task.run(backend, [s for item in encoded for s in item.sequences]))
-        own = [[next(outputs) for _ in item.sequences] for item in encoded]
+        own = by_record(encoded, task.run(backend, sequences_of(encoded)))
         yield from map(_with_id, chunk, task.decode_all(chunk, encoded, own))
 
 

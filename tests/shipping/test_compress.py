@@ -20,8 +20,11 @@ from bernie.checkpoint.load import load_checkpoint
 from bernie.checkpoint.save import save_checkpoint
 from bernie.data.batch import Head
 from bernie.data.records import Record
+from bernie.options import TrainOptions
 from bernie.predictor import predict_records
+from bernie.shipping.distil import TIMED_STEPS
 from bernie.shipping.judge import Judge
+from bernie.shipping.workshop import Workshop
 from bernie.tasks.base import TaskSpec
 from bernie.tasks.classify import Classify
 from bernie.training.step import Learner
@@ -60,7 +63,7 @@ def test_an_interrupted_search_goes_on_to_the_same_model(small, work, monkeypatc
     real, calls = Learner.step, itertools.count()
 
     def step(*arguments):
-        if next(calls) == 15:
+        if next(calls) == 2 * TIMED_STEPS + 8:
             signal.raise_signal(signal.SIGINT)
         return real(*arguments)
 
@@ -159,6 +162,22 @@ def test_a_model_that_int8_ruins_is_not_written(work, tmp_path):
     with pytest.raises(BernieError, match="none was written"):
         bernie.compress(tmp_path / "outlier", TRAIN, dev=DEV, out=tmp_path / "out", int8_only=True)
     assert not (tmp_path / "out").exists()
+
+
+def test_a_resumed_search_has_the_time_that_was_left(tmp_path, monkeypatch):
+    clock, options = [0], TrainOptions(resume=True)
+    monkeypatch.setattr("bernie.shipping.workshop.time.monotonic", lambda: clock[0])
+
+    def label(*_):
+        clock[0] += 30
+        return clock[0]
+
+    for _ in range(2):
+        with Workshop(tmp_path, options, 100) as shop:
+            shop.begin({"command": "compress"})
+            assert (shop.decide("lessons", label, label), shop.seconds_left) == (30, 70)
+    shop.abandon()
+    assert tmp_path.exists()  # the user made it
 
 
 class Scripted:

@@ -102,4 +102,4 @@ def test_rows_are_nearly_full():
 
 def test_a_last_row_is_not_left_nearly_empty():
     (rectangle,) = rectangles(sequences([10] * 8, TASK, "pooled"), TASK)
-    assert rectangle.inputs["ids"].shape == (2, 40)
+    assert rectangle.inputs["ids"].shape == (2, 48)

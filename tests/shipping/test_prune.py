@@ -69,6 +69,7 @@ def test_the_size_is_as_asked_and_the_error_falls_as_it_grows():
 def test_a_trunk_with_relative_attention_keeps_its_heads():
     towers = TowersConfig(layers=1, width=32, attention_heads=4, ffn_width=64)
     teacher = tiny_checkpoint(HEADS, towers=towers, relative=True, spread=0.1)
-    student = Pruner(teacher, texts(100, 0), CPU).student(0.8)
-    assert all(heads == 4 and units < 64 for heads, units in student.spec.encoder.shapes)
+    student = Pruner(teacher, texts(100, 0), CPU).student(0.5)
+    heads, units = zip(*student.spec.encoder.shapes, strict=True)
+    assert (set(heads), np.mean(units)) == ({4}, 32)
     assert error(student, teacher) < 0.5

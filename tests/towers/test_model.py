@@ -138,9 +138,9 @@ def test_cached_decoding_equals_full_recomputation(backend):
     texts, prompts = [text(40, seed) for seed in range(3)], [1, 6, 15]
     expected = logits(backend, *texts)
     decoder = backend.decoder(3)
-    for row, (sequence, length) in enumerate(zip(texts, prompts, strict=True)):
-        prompt = Sequence(sequence.ids[:length], sequence.type_ids[:length])
-        close(decoder.read(row, prompt), expected[row][length - 1])
+    starts = [Sequence(s.ids[:n], s.type_ids[:n]) for s, n in zip(texts, prompts, strict=True)]
+    for row, found in enumerate(decoder.read_all(starts)):
+        close(found, expected[row][prompts[row] - 1])
     rows = [0, 1, 2]
     for step in range(20):
         if step == 8:
@@ -168,7 +168,7 @@ def test_each_side_trains_the_trunk_and_only_its_own_tower(backend, precision):
                     ("blocks.", f"towers.{side}")
                 )
     half = TorchBackend(network.eval(), hardware)
-    close(half.decoder(1).read(0, text(14)), logits(backend, text(14))[0][-1], 0.2)
+    close(half.decoder(1).read_all([text(14)])[0], logits(backend, text(14))[0][-1], 0.2)
 
 
 def test_the_warm_start_is_exact():
@@ -196,4 +196,4 @@ def test_weights_laid_out_for_prediction_give_the_same_outputs(backend, monkeypa
     for head in (LM, MLM):
         texts = [text(n, head=head) for n in (1, 14)]
         close(np.concatenate(fast.run(texts, head)), np.concatenate(backend.run(texts, head)))
-    close(fast.decoder(1).read(0, text(14)), logits(backend, text(14))[0][-1])
+    close(fast.decoder(1).read_all([text(14)])[0], logits(backend, text(14))[0][-1])

@@ -1,5 +1,6 @@
 """The OpenVINO back end, which runs compressed models and needs no torch."""
 
+import math
 import threading
 from functools import cached_property
 from typing import Any
@@ -12,13 +13,12 @@ from bernie.checkpoint.describe import as_damage
 from bernie.checkpoint.files import ModelFiles
 from bernie.data.backend import Runner
 from bernie.data.batch import TASK, Floats, Head, Sequence, Target
-from bernie.data.rows import TOKENS, Rectangle, rectangles
+from bernie.data.rows import SHORTEST_ROW, TOKENS, Rectangle, rectangles
 from bernie.errors import BernieError
 from bernie.options import RunOptions
 
 FIRST, SECOND = "first", "second"  # a compressed folder's graphs; most need only the first
-FEW = 3  # rectangles; more than these go to the streams
-SHARES, SMALLEST_SHARE = 8, 128  # of a batch, and in tokens
+SMALLEST_SHARE = 128  # of a batch, in tokens, that is worth a stream
 
 
 class OpenVinoBackend:
@@ -62,9 +62,9 @@ class OpenVinoBackend:
                 mean = self.head.kind == "mean"
                 results[number] = rows[row, own].mean(0, keepdims=True) if mean else rows[row, own]
 
-        work = rectangles(sequences, head, _share(sum(map(len, sequences))))
         with self.lock:
-            if len(work) > FEW:
+            work = rectangles(sequences, head, self._share(sequences))
+            if len(work) > 1:
                 self._streams.set_callback(collect)
                 for rectangle in work:
                     self._streams.start_async(rectangle.inputs, rectangle)
@@ -75,12 +75,14 @@ class OpenVinoBackend:
                     collect(self._alone, rectangle)
         return [results[number] for number in range(len(sequences))]
 
-
-def _share(tokens: int) -> int:
-    """Tokens in a rectangle. A modest batch is cut finely, so that the streams finish together."""
-    if tokens <= FEW * SMALLEST_SHARE:
-        return TOKENS
-    return min(TOKENS, max(SMALLEST_SHARE, tokens // SHARES))
+    def _share(self, sequences: list[Sequence]) -> int:
+        """Tokens in a rectangle. A modest batch gives each stream the same number of them."""
+        tokens = sum(map(len, sequences))
+        if len(sequences) < 2 or tokens <= 2 * SMALLEST_SHARE:
+            return TOKENS
+        streams = len(self._streams)
+        shares = streams * math.ceil(tokens / (streams * TOKENS))
+        return max(SMALLEST_SHARE, SHORTEST_ROW * math.ceil(tokens / shares / SHORTEST_ROW))
 
 
 class Cascade:

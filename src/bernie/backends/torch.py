@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -17,16 +18,22 @@ from bernie.model.losses import correct_sum, loss_count, loss_sum
 from bernie.model.network import Network
 from bernie.options import RunOptions
 
+NARROWEST_HALF = 128  # below this width, a CPU loses more on casts than it gains from bf16
+
 
 class TorchBackend:
-    def __init__(self, network: Network, hardware: Hardware) -> None:
+    def __init__(self, network: Network, hardware: Hardware, fixed: bool = False) -> None:
         self.network = network
         self.hardware = hardware
+        self.fixed = fixed  # no training follows, which could not use what inference mode makes
 
     @classmethod
     def for_prediction(cls, checkpoint: Checkpoint, options: RunOptions) -> "TorchBackend":
         hardware = Hardware.choose(options)
-        return cls(prepare_for_prediction(build(checkpoint), hardware), hardware)
+        narrow = hardware.device.type == "cpu" and checkpoint.spec.encoder.width < NARROWEST_HALF
+        if narrow and options.precision == "auto":
+            hardware = replace(hardware, precision="fp32")
+        return cls(prepare_for_prediction(build(checkpoint), hardware), hardware, fixed=True)
 
     def decoder(self, rows: int) -> CachedDecoder:
         return CachedDecoder(self.network, self.hardware, rows)
@@ -38,7 +45,8 @@ class TorchBackend:
             if self.network.declared[head].per_sequence:
                 parts = list(rows[:, None])
             else:
-                parts = np.split(rows, np.cumsum(batch.reads[head].counts[:-1]))
+                ends = batch.reads[head].counts.cumsum().tolist()
+                parts = [rows[start:end] for start, end in pairwise([0, *ends])]
             results.update(zip(indices.tolist(), parts, strict=True))
         return [results[i] for i in range(len(sequences))]
 
@@ -62,7 +70,7 @@ class TorchBackend:
 
     def _passes(self, sequences: list[Sequence]) -> Iterator[tuple[Ints, Batch, dict[str, Tensor]]]:
         for indices, batch in micro_batches(sequences, self.network, self.hardware):
-            with torch.no_grad(), self.hardware.autocast():
+            with torch.inference_mode(self.fixed), torch.no_grad(), self.hardware.autocast():
                 outputs = self.network(batch)
             yield indices, batch, {name: finite(rows) for name, rows in outputs.items()}
 

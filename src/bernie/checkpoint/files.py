@@ -10,6 +10,7 @@ from typing import Any
 from bernie.checkpoint.presets import ALIASES
 from bernie.errors import BernieError
 
+RUN_FILE = "run.json"  # the settings of the run that made a model
 SPEC_FILE = "bernie.json"
 # A save is complete once this folder exists; its files then move up one by one.
 STAGED = ".staged"

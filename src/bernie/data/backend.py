@@ -11,13 +11,10 @@ class Decoder(Protocol):
     capacity: int  # rows that a decoder of this model may have, for a moderate cache
 
     def read_all(self, sequences: list[Sequence]) -> Floats:
-        """`read` into every row. Neighbours of equal length are read together."""
-
-    def read(self, row: int, sequence: Sequence) -> Floats:
-        """Start the row afresh with this prompt. Returns the logits of its next token."""
+        """Start each row afresh with its prompt. Returns the logits of each next token."""
 
     def surprise(self, row: int, sequence: Sequence, targets: Ints) -> float:
-        """Like `read`, but returns the summed loss of each position's target."""
+        """Start the row afresh with this text. Returns the summed loss of its targets."""
 
     def step(self, tokens: Ints) -> Floats:
         """Add a token to each row. Returns [rows, vocabulary] logits."""

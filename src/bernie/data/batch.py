@@ -1,5 +1,6 @@
 """What the model is fed: sequences, the heads that read them, and the packed batch."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -15,6 +16,7 @@ NEXT_SENTENCE = "next-sentence"
 LM = "lm"  # the generation tower's
 RELATION = "relation"  # of a triple, where it is masked
 TASK = "task"  # the fine-tuned head
+CLS_POSITION = np.zeros(1, dtype=np.int64)
 
 
 @dataclass(frozen=True)
@@ -75,8 +77,7 @@ class Sequence:
 class Reads:
     """The targets of one head across a batch."""
 
-    sequences: Ints  # which sequences have the head
-    counts: Ints  # how many positions each of them has
+    counts: Ints  # of positions, in each sequence that has the head
     rows: Ints  # those positions, as indices into `Batch.kept`
     labels: NDArray | None
     weights: Floats  # per sequence
@@ -99,23 +100,27 @@ class Batch:
 
 def pack(sequences: list[Sequence]) -> Batch:
     lengths = np.array([len(sequence) for sequence in sequences])
-    starts = np.cumsum(lengths) - lengths
+    ends = lengths.cumsum()
+    starts = ends - lengths
     reads = {
         name: _gather_targets(sequences, name, starts)
         for name in dict.fromkeys(name for sequence in sequences for name in sequence.targets)
     }
-    kept = np.unique(np.concatenate([read.rows for read in reads.values()]))
+    is_kept = np.zeros(ends[-1], dtype=np.bool_)
     for read in reads.values():
-        read.rows = np.searchsorted(kept, read.rows)
+        is_kept[read.rows] = True
+    (kept,) = is_kept.nonzero()
+    for read in reads.values():
+        read.rows = kept.searchsorted(read.rows)
     return Batch(
         lengths=lengths,
         ids=np.concatenate([sequence.ids for sequence in sequences], dtype=np.int64),
         positions=ranges(lengths),
         type_ids=np.concatenate([sequence.type_ids for sequence in sequences], dtype=np.int64),
-        task_ids=np.repeat([sequence.task_id for sequence in sequences], lengths),
-        roles=np.repeat([sequence.roles for sequence in sequences], lengths),
+        task_ids=np.array([sequence.task_id for sequence in sequences]).repeat(lengths),
+        roles=np.array([sequence.roles for sequence in sequences]).repeat(lengths),
         kept=kept,
-        kept_counts=np.diff(np.searchsorted(kept, starts), append=len(kept)),
+        kept_counts=kept.searchsorted(ends) - kept.searchsorted(starts),
         reads=reads,
     )
 
@@ -127,9 +132,8 @@ def _gather_targets(sequences: list[Sequence], name: str, starts: Ints) -> Reads
     positions = np.concatenate([target.positions for target in targets], dtype=np.int64)
     labels = [target.labels for target in targets if target.labels is not None]
     return Reads(
-        sequences=owners,
         counts=counts,
-        rows=positions + np.repeat(starts[owners], counts),
+        rows=positions + starts[owners].repeat(counts),
         labels=np.concatenate(labels) if labels else None,
         weights=np.array([target.weight for target in targets], dtype=np.float32),
     )
@@ -137,12 +141,23 @@ def _gather_targets(sequences: list[Sequence], name: str, starts: Ints) -> Reads
 
 def ranges(counts: Ints) -> Ints:
     """0..n-1 for each n, end to end."""
-    return np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
+    return np.arange(counts.sum()) - (counts.cumsum() - counts).repeat(counts)
 
 
 def leading(sequences: list[Sequence], tokens: float) -> list[Sequence]:
     """The first few, up to the one that reaches so many tokens."""
     return sequences[: 1 + np.searchsorted(np.cumsum([len(s) for s in sequences]), tokens)]
+
+
+def deal(numbers: Iterable[int], sequences: list[Sequence], count: int) -> list[list[int]]:
+    """These sequences in `count` shares: the longest first, each to the one with fewest tokens."""
+    shares: list[list[int]] = [[] for _ in range(count)]
+    tokens = [0] * count
+    for number in sorted(numbers, key=lambda i: -len(sequences[i])):
+        emptiest = tokens.index(min(tokens))
+        shares[emptiest].append(number)
+        tokens[emptiest] += len(sequences[number])
+    return shares
 
 
 def split_by_tokens(sequences: list[Sequence], budget: int) -> list[Ints]:
@@ -151,7 +166,9 @@ def split_by_tokens(sequences: list[Sequence], budget: int) -> list[Ints]:
         return []
     lengths = np.array([len(sequence) for sequence in sequences])
     order = np.argsort(-lengths, kind="stable")
-    ends = np.cumsum(lengths[order])
+    ends = lengths[order].cumsum()
+    if ends[-1] <= budget:
+        return [order]
     parts = -(-ends[-1] // budget)
     middles = ends - lengths[order] / 2
     return np.split(order, np.flatnonzero(np.diff(middles * parts // ends[-1])) + 1)

@@ -6,12 +6,12 @@ from itertools import chain
 
 import numpy as np
 
-from bernie.data.batch import Ints, Sequence
+from bernie.data.batch import Ints, Sequence, deal
 
 INPUTS = ("ids", "type_ids", "positions", "owners", "kept")
 # Attention costs the square of a row's length, so rows are no longer than their sequences need.
 ROW_STEP, SHORTEST_ROW, TOKENS = 16, 64, 512
-SHAPE_STEP = 8  # a runtime makes kernels for each new shape, which costs more than a little padding
+SHAPE_STEP = 16  # a runtime makes kernels for each new shape, which costs more than some padding
 
 
 @dataclass(slots=True)
@@ -41,20 +41,10 @@ def rectangles(sequences: list[Sequence], head: str, tokens: int = TOKENS) -> li
                 if not waiting[length]:
                     del lengths[place - 1]
         if not lengths:  # the last row may be nearly empty
-            rows = min(rows, _levelled(rows, sequences), key=lambda own: _width(own, sequences))
+            level = deal(chain(*rows), sequences, len(rows))
+            rows = min(rows, level, key=lambda own: _width(own, sequences))
         result.append(_fill(rows, sequences, head))
     return result
-
-
-def _levelled(rows: list[list[int]], sequences: list[Sequence]) -> list[list[int]]:
-    """The same sequences, longest first, each given to the emptiest row."""
-    level: list[list[int]] = [[] for _ in rows]
-    filled = [0] * len(rows)
-    for number in sorted(chain(*rows), key=lambda i: -len(sequences[i])):
-        row = filled.index(min(filled))
-        level[row].append(number)
-        filled[row] += len(sequences[number])
-    return level
 
 
 def _width(rows: list[list[int]], sequences: list[Sequence]) -> int:
@@ -66,7 +56,7 @@ def _fill(rows: list[list[int]], sequences: list[Sequence], head: str) -> Rectan
     reads = max(sum(len(sequences[i].targets[head].positions) for i in row) for row in rows)
     if width * len(rows) > SHORTEST_ROW:  # less is likely one text, whose caller waits
         width += -width % SHAPE_STEP
-        reads += -reads % SHAPE_STEP if reads > 2 * SHAPE_STEP else 0
+        reads += -reads % SHAPE_STEP if reads > SHAPE_STEP else 0
     ids, type_ids, positions, owners = np.zeros((4, len(rows), width), dtype=np.int64)
     kept = np.zeros((len(rows), reads), dtype=np.int64)
     members = []

@@ -97,17 +97,14 @@ class CachedDecoder:
         self.held, self.position, self.type_ids = np.zeros((3, rows), dtype=np.int64)
 
     @torch.inference_mode()
-    def read_all(self, sequences: list[Sequence], first: int = 0) -> Floats:
-        lasts = []
+    def read_all(self, sequences: list[Sequence]) -> Floats:
+        lasts, first = [], 0
         with self.hardware.autocast():
             for _, group in groupby(sequences, len):
                 (states,) = deque(self._chunks(first, alike := list(group)), maxlen=1)
                 lasts.append(states.unflatten(0, (len(alike), -1))[:, -1])
                 first += len(alike)
             return self._logits(torch.cat(lasts)).float().cpu().numpy()
-
-    def read(self, row: int, sequence: Sequence) -> Floats:
-        return self.read_all([sequence], row)[0]
 
     @torch.inference_mode()
     def surprise(self, row: int, sequence: Sequence, targets: Ints) -> float:

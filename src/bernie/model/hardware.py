@@ -1,6 +1,7 @@
-"""Which device and number format to run in."""
+"""Which device and number format to run in, and how tensors and memory are handled there."""
 
 import ctypes
+import math
 import platform
 from dataclasses import dataclass
 
@@ -74,7 +75,7 @@ def on_device(values: NDArray | torch.Tensor, device: torch.device) -> torch.Ten
 
 
 def finite(outputs: torch.Tensor) -> torch.Tensor:
-    if not outputs.sum(dtype=torch.float32).isfinite():
+    if not math.isfinite(outputs.sum(dtype=torch.float32).item()):
         raise BernieError(
             "The model's outputs are not finite. Try --precision fp32, or a lower --lr."
         )

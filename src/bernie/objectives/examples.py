@@ -6,11 +6,10 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from bernie.data.batch import Ints, Sequence, Target, ranges
+from bernie.data.batch import CLS_POSITION, Ints, Sequence, Target, ranges
 from bernie.data.tokenizer import Tokenizer
 
 NO_LABEL = -1
-_CLS = np.zeros(1, dtype=np.int64)
 
 
 @dataclass
@@ -58,7 +57,7 @@ class Examples:
         sequences = []
         for number, span in enumerate(self.spans()):
             targets = {
-                head: Target(_CLS, labels[number : number + 1])
+                head: Target(CLS_POSITION, labels[number : number + 1])
                 for head, labels in self.labels.items()
             }
             for head, labels in self.token_labels.items():

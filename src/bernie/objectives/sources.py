@@ -5,12 +5,11 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 from bernie.data.corpus import Corpus, prepare_corpus, prepare_dialogues
 from bernie.data.readers import read_labelled
-from bernie.data.text import StrPath
+from bernie.data.text import StrPath, expand
 from bernie.data.tokenizer import Tokenizer
 from bernie.data.triples import Facts, align, read_triples
 from bernie.errors import BernieError, note
@@ -35,9 +34,9 @@ class DataOptions:
 
     def __post_init__(self) -> None:
         # Now, not after a large corpus has been prepared.
-        for paths in (self.lexicon, self.phrases, self.dialogues, self.search_log, self.triples):
+        for paths in vars(self).values():
             for path in _as_list(paths):
-                if not Path(path).exists():
+                if not expand(path).exists():
                     raise BernieError(f"{os.fspath(path)}: no such file or folder. Check the path.")
 
 

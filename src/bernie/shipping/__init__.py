@@ -1,1 +1,1 @@
-"""Export, distillation and quantization."""
+"""Export, pruning, distillation and quantization."""

@@ -15,7 +15,7 @@ from bernie.checkpoint.publish import publish, write_description
 from bernie.data.batch import TASK
 from bernie.data.readers import read_inputs, read_labelled
 from bernie.data.records import Record
-from bernie.data.text import StrPath
+from bernie.data.text import StrPath, suffix_of
 from bernie.errors import BernieError, note
 from bernie.options import ReadOptions, RunOptions, TrainOptions, require_positive, split_options
 from bernie.predictor import Predictor, load
@@ -23,7 +23,7 @@ from bernie.shipping.judge import Judge, Trial
 from bernie.shipping.search import Search
 from bernie.shipping.workshop import Workshop
 from bernie.tasks import TASKS
-from bernie.tasks.base import Task
+from bernie.tasks.base import Task, sequences_of
 from bernie.training.fingerprints import model_fingerprint, records_fingerprint
 from bernie.training.holdout import held_out_from
 
@@ -70,9 +70,10 @@ def compress(
             )
         task = TASKS[spec.task.name](spec.task, teacher.tokenizer, spec.window(running.max_length))
         records, held = _read(model, task, train, dev, unlabelled, reading)
+        task.encode(held)  # so that a record that cannot be read stops this before it begins
         # A student is taught on raw text, where every word is read.
         texts = task.encode([replace(record, words=None) for record in records])
-        sequences = [sequence for item in texts for sequence in item.sequences]
+        sequences = sequences_of(texts)
         random.Random(seed).shuffle(sequences)
 
         original = TorchBackend.for_prediction(teacher, running)
@@ -121,7 +122,7 @@ def _read(
         held = given.records
     records = data.records
     if unlabelled is not None:
-        lines = isinstance(unlabelled, str | Path) and Path(unlabelled).suffix == ".txt"
+        lines = isinstance(unlabelled, str | Path) and suffix_of(unlabelled) == ".txt"
         own = ReadOptions(encoding=reading.encoding) if lines else reading
         records = [*records, *read_inputs(unlabelled, own, name, pair=pair)]
     judged = {(record.text, record.pair) for record in held}

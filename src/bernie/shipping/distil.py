@@ -12,7 +12,7 @@ import numpy as np
 
 from bernie.backends.torch import TorchBackend
 from bernie.checkpoint.load import Checkpoint, load_checkpoint
-from bernie.data.batch import HIDDEN, TASK, Ints, Sequence, Target
+from bernie.data.batch import CLS_POSITION, HIDDEN, TASK, Ints, Sequence, Target
 from bernie.model.build import build
 from bernie.model.hardware import Hardware
 from bernie.options import RunOptions, TrainOptions
@@ -24,17 +24,6 @@ from bernie.training.step import Learner
 STEP_TOKENS, BASE_LR, MOST_EPOCHS = 768, 1e-4, 4
 SIZE_STEP, TIMED_STEPS = 48, 8
 CHUNK = 64  # sequences that the teacher labels at a time
-
-
-def shallower(checkpoint: Checkpoint, layers: int) -> Checkpoint:
-    """A copy with only the lowest layers of the encoder, or of the trunk."""
-    encoder = checkpoint.spec.encoder
-    upper = tuple(f"blocks.{n}." for n in range(layers, encoder.layers))
-    weights = {n: w for n, w in checkpoint.weights.items() if not n.startswith(upper)}
-    update = {"encoder": encoder.model_copy(update={"layers": layers})}
-    return replace(
-        checkpoint, spec=checkpoint.spec.model_copy(update=update), weights=weights
-    ).copy()
 
 
 def lessons(teacher: TorchBackend, sequences: Iterator[Sequence]) -> Iterator[Sequence]:
@@ -64,7 +53,7 @@ def _feed(taught: list[Sequence], seed: int) -> Callable[[int], list[Sequence]]:
     lengths, per_epoch = np.array([len(lesson) for lesson in taught]), steps_in_epoch(taught)
     first = taught[0].targets[TASK]
     assert first.labels is not None
-    weightless = {TASK: Target(np.zeros(1, dtype=np.int64), first.labels[:1], weight=0.0)}
+    weightless = {TASK: Target(CLS_POSITION, first.labels[:1], weight=0.0)}
 
     @lru_cache(maxsize=1)
     def epoch(number: int) -> list[Ints]:
@@ -84,9 +73,11 @@ def distil(
     student: Checkpoint, taught: list[Sequence], out: Path, options: TrainOptions, run: RunOptions
 ) -> Checkpoint:
     """Train for `options.steps`, through the one loop."""
+    # With one target for a whole text, a step's gradient is noisier.
+    base_lr = BASE_LR / 2 if student.spec.heads[TASK].per_sequence else BASE_LR
     job = Job(
         steps=options.steps or 1,
-        lr=options.lr or defaults.learning_rate(BASE_LR, student.spec),
+        lr=options.lr or defaults.learning_rate(base_lr, student.spec),
         sequences=_feed(taught, options.seed),
         dropout=lambda step: 0.0,  # the teacher's targets are exact, and the run is short
         validate=lambda backend, step: {
@@ -111,7 +102,8 @@ def affordable_steps(
         began = time.monotonic()
         learner.step(feed(step), 0.0, 0.0).item()
         times.append(time.monotonic() - began)
-    affordable = math.ceil(seconds / float(np.mean(times[TIMED_STEPS:])))
+    # A long run is about a tenth slower, for its further shapes and its saves.
+    affordable = math.ceil(0.9 * seconds / float(np.mean(times[TIMED_STEPS:])))
     return max(1, min(affordable, MOST_EPOCHS * steps_in_epoch(taught)))
 
 

@@ -10,7 +10,7 @@ from bernie.backends.openvino import sureness
 from bernie.data.backend import Runner
 from bernie.data.batch import TASK, Floats, Head, leading
 from bernie.data.records import Record
-from bernie.tasks.base import Task
+from bernie.tasks.base import Task, by_record, sequences_of
 
 FOLDS = 10
 _DEFERRED_SHARES = (0.01, 0.02, 0.04, 0.06, 0.08, 0.1, 0.125, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5)
@@ -33,7 +33,7 @@ class Trial:
 class Judge:
     def __init__(self, task: Task, dev: list[Record], original: Runner) -> None:
         self.task, self.dev, self.encoded = task, dev, task.encode(dev)
-        self.sequences = [sequence for item in self.encoded for sequence in item.sequences]
+        self.sequences = sequences_of(self.encoded)
         self.lengths = np.array([len(sequence) for sequence in self.sequences])
         keys = {key: n for n, key in enumerate(dict.fromkeys(map(task.split_key, dev)))}
         folds = np.array([keys[task.split_key(record)] % FOLDS for record in dev])
@@ -91,8 +91,7 @@ class Judge:
         return trial
 
     def _scores(self, outputs: list[Floats]) -> tuple[float, Floats]:
-        task, rows = self.task, iter(outputs)
-        own = [[next(rows) for _ in item.sequences] for item in self.encoded]
+        task, own = self.task, by_record(self.encoded, outputs)
         results = list(task.decode_all(self.dev, self.encoded, own))
         by_fold = [
             task.score([self.dev[i] for i in fold], [results[i] for i in fold])[task.metric]

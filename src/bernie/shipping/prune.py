@@ -139,7 +139,7 @@ class Pruner:
         self.removals = [branch.removals() for branch in self.branches]
 
     def student(self, share: float) -> Checkpoint:
-        """With about this share of the weights that the model's layers have."""
+        """With about this share of the weights in the branches that can be pruned."""
         weights = dict(self.model.weights)
         units = []
         for branch, kept in zip(self.branches, self._kept(share), strict=True):
@@ -157,7 +157,8 @@ class Pruner:
         """Take the removals that lose least for each weight that they save."""
         kept = [torch.arange(b.last.in_features, device=b.inputs.device) for b in self.branches]
         costs = [len(branch.feeders) + 1 for branch in self.branches]  # of a unit
-        excess = (1 - share) * sum(len(k) * cost for k, cost in zip(kept, costs, strict=True))
+        prunable = (n for n, removals in enumerate(self.removals) if removals)
+        excess = (1 - share) * sum(len(kept[n]) * costs[n] for n in prunable)
         queue: list[tuple[float, int, int]] = []
 
         def offer(n: int, step: int) -> None:

@@ -11,8 +11,9 @@ import numpy as np
 
 from bernie.backends.quiet import import_quietly
 from bernie.checkpoint.load import Checkpoint
-from bernie.data.batch import TASK, Sequence
+from bernie.data.batch import TASK, Sequence, leading
 from bernie.data.rows import rectangles
+from bernie.errors import BernieError
 from bernie.shipping.export import write_packed
 
 CALIBRATION_TOKENS = 4_000
@@ -23,10 +24,16 @@ def quantize(checkpoint: Checkpoint, sequences: list[Sequence]) -> Any:
     openvino, nncf = import_quietly("openvino"), import_quietly("nncf")
     nncf.set_log_level(logging.ERROR)
     order = np.random.default_rng(0).permutation(len(sequences))
-    count = 1 + np.searchsorted(np.cumsum([len(sequences[i]) for i in order]), CALIBRATION_TOKENS)
-    inputs = [r.inputs for r in rectangles([sequences[i] for i in order[:count]], TASK)]
+    sample = leading([sequences[i] for i in order], CALIBRATION_TOKENS)
+    inputs = [rectangle.inputs for rectangle in rectangles(sample, TASK)]
     with tempfile.TemporaryDirectory() as scratch, redirect_stdout(sys.stderr):
-        write_packed(checkpoint, Path(scratch, "graph.onnx"))
+        try:
+            write_packed(checkpoint, Path(scratch, "graph.onnx"))
+        except OSError as error:
+            raise BernieError(
+                f"Cannot write to {tempfile.gettempdir()}: {error.strerror}.\n"
+                "Make room for a copy of the model there, or name another folder in TMPDIR."
+            ) from error
         graph = openvino.Core().read_model(Path(scratch, "graph.onnx"))
         # What OpenVINO's converter does next. The converter itself would send telemetry.
         import_quietly("openvino._offline_transformations").apply_moc_transformations(graph, False)

@@ -116,13 +116,13 @@ class Search:
                     break
             return len(taught)
 
-        count = self.shop.decide("lessons", label)
+        count = self.shop.decide("lessons", label, lambda n: taught.extend(islice(stream, n)))
         own = min(count, len(self.sequences))
         note(
             f"For its students, the teacher labels {own:,} of the {len(self.sequences):,} windows "
             f"and {count - own:,} variants of them."
         )
-        return taught or list(islice(stream, count))
+        return taught
 
     def _prune(
         self, model: Checkpoint, share: float, original: TorchBackend, room: Path

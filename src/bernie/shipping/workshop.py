@@ -21,7 +21,8 @@ class Workshop(RunFolder):
 
     def __init__(self, out: StrPath, options: TrainOptions, seconds: float) -> None:
         self.seconds, self.started = seconds, time.monotonic()
-        self.decisions: dict[str, Any] = {}
+        self.decisions: dict[str, tuple[Any, float]] = {}  # the answer, and seconds spent by then
+        self.existed = Path(out).expanduser().exists()
         super().__init__(out, options)
 
     @property
@@ -43,21 +44,25 @@ class Workshop(RunFolder):
         self._work.mkdir(exist_ok=True)
         if (journal := self._work / "decisions.json").exists():
             self.decisions = json.loads(journal.read_bytes())
-            self.started -= self.decisions["seconds spent"]
 
     @property
     def seconds_left(self) -> float:
         return self.seconds - (time.monotonic() - self.started)
 
-    def decide(self, question: str, answer: Callable[[], T]) -> T:
-        """The answer, as JSON values, that was given the first time."""
-        if question not in self.decisions:
-            self.decisions[question] = answer()
-            self.decisions["seconds spent"] = time.monotonic() - self.started
-            draft = self._work / "decisions.tmp"
-            draft.write_text(json.dumps(self.decisions))
-            draft.replace(draft.with_suffix(".json"))
-        return self.decisions[question]
+    def decide(
+        self, question: str, answer: Callable[[], T], redo: Callable[[T], None] = lambda _: None
+    ) -> T:
+        """The answer, as JSON values, that was given the first time. Repeated work is not timed."""
+        if question in self.decisions:
+            given, spent = self.decisions[question]
+            redo(given)
+            self.started = time.monotonic() - spent
+            return given
+        self.decisions[question] = (given := answer()), time.monotonic() - self.started
+        draft = self._work / "decisions.tmp"
+        draft.write_text(json.dumps(self.decisions))
+        draft.replace(draft.with_suffix(".json"))
+        return given
 
     def room(self, name: str) -> Path:
         return self._work / name
@@ -66,7 +71,7 @@ class Workshop(RunFolder):
         """Leave the folder as it was, since resuming would end no better."""
         self._drop_states()
         self._lock.release()
-        if self._is_empty():
+        if self._is_empty() and not self.existed:
             shutil.rmtree(self.path)
 
     def _drop_states(self) -> None:

@@ -1,4 +1,4 @@
-"""Fine-tuning tasks, in plain NumPy. A new task is one file and one line here."""
+"""Fine-tuning tasks, in plain NumPy. A new one is listed here and in `options.TaskName`."""
 
 from bernie.tasks.base import Task
 from bernie.tasks.classify import Classify

@@ -41,6 +41,16 @@ class Encoded:
     parts: list[int] = field(default_factory=list)  # how many sequences each candidate has
 
 
+def sequences_of(encoded: list[Encoded]) -> list[Sequence]:
+    return [sequence for item in encoded for sequence in item.sequences]
+
+
+def by_record(encoded: list[Encoded], outputs: list[Any]) -> list[list[Any]]:
+    """The outputs for `sequences_of(encoded)`, grouped as `decode_all` takes them."""
+    rows = iter(outputs)
+    return [[next(rows) for _ in item.sequences] for item in encoded]
+
+
 class Task(ABC):
     metric: ClassVar[str]  # picks the best checkpoint
     head_name: ClassVar[str] = TASK

@@ -3,10 +3,10 @@
 import numpy as np
 
 from bernie.data.backend import Backend
-from bernie.data.batch import HIDDEN, MEAN, Floats, Target
+from bernie.data.batch import CLS_POSITION, HIDDEN, MEAN, Floats, Target
 from bernie.data.records import Record
 from bernie.data.tokenizer import Tokenizer
-from bernie.tasks.whole_text import CLS_POSITION, cut, mean_of_windows
+from bernie.tasks.whole_text import cut, mean_of_windows
 
 
 def embed(

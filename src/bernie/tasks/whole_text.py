@@ -10,13 +10,11 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from bernie.data.batch import TASK, Floats, Head, Ints, Loss, Sequence, Target
+from bernie.data.batch import CLS_POSITION, TASK, Floats, Head, Ints, Loss, Sequence, Target
 from bernie.data.records import LabelledSet, Record
 from bernie.data.tokenizer import Tokenizer
 from bernie.tasks.base import Encoded, Result, Task, TaskSpec
 from bernie.tasks.windows import even_parts
-
-CLS_POSITION = np.zeros(1, dtype=np.int64)
 
 
 class WholeText(Task):

@@ -1,11 +1,10 @@
 """Fine-tuning: from a labelled file to a job for the loop."""
 
 import math
-import os
 from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 
 import numpy as np
 import torch
@@ -13,9 +12,10 @@ import torch
 from bernie.checkpoint.describe import Model
 from bernie.checkpoint.load import Checkpoint
 from bernie.data.backend import Backend
-from bernie.data.batch import TASK, Ints, Sequence
+from bernie.data.batch import LM, TASK, Ints, Sequence
 from bernie.data.readers import read_labelled
 from bernie.data.records import LabelledSet, Record
+from bernie.data.text import StrPath
 from bernie.errors import BernieError, note
 from bernie.options import (
     ReadOptions,
@@ -28,6 +28,7 @@ from bernie.options import (
 from bernie.predictor import Predictor, predict_records
 from bernie.tasks import TASKS
 from bernie.tasks.base import Result, Task, TaskSpec
+from bernie.tasks.whole_text import WholeText
 from bernie.training import defaults, loop, start, towers
 from bernie.training.fingerprints import records_fingerprint
 from bernie.training.holdout import hold_out
@@ -44,7 +45,7 @@ def finetune(
     train: Any,
     *,
     model: Model,
-    out: str | os.PathLike[str],
+    out: StrPath,
     dev: Any = None,
     task: TaskName | None = None,
     pooling: Literal["cls", "pair"] = "cls",
@@ -57,8 +58,6 @@ def finetune(
     a tenth of `train` is held out. Other options are the command's flags, such as `epochs`.
     """
     reading, training, running = split_options(options, ReadOptions, TrainOptions, RunOptions)
-    if task is not None:
-        require_choice("task", task, get_args(TaskName))
     with RunFolder(out, training) as folder:
         data = read_labelled(train, reading, task)
         spec = _with_pooling(TASKS[data.task].describe(data), pooling)
@@ -68,7 +67,7 @@ def finetune(
             else read_labelled(dev, reading, data.task, pair=spec.pair, labels=spec.labels)
         )
 
-        if training.shard and spec.name == "generate":
+        if training.shard and TASKS[spec.name].head_name == LM:
             raise BernieError("--shard cannot be used with --task generate, which has to decode.")
 
         checkpoint = start.from_model(model)
@@ -91,7 +90,7 @@ def finetune(
 
 def _with_pooling(spec: TaskSpec, pooling: Literal["cls", "pair"]) -> TaskSpec:
     require_choice("pooling", pooling, ("cls", "pair"))
-    if pooling == "pair" and (not spec.pair or spec.name in ("qa", "generate")):
+    if pooling == "pair" and not (spec.pair and issubclass(TASKS[spec.name], WholeText)):
         raise BernieError("--pooling pair needs a task that gives one result for a pair of texts.")
     return replace(spec, pooling=pooling)
 
@@ -100,7 +99,7 @@ def _with_tower(
     checkpoint: Checkpoint, spec: TaskSpec, freeze_trunk: bool, max_length: int | None
 ) -> Checkpoint:
     """Of two towers, the one that the task trains is kept: the other would go stale."""
-    generates = spec.name == "generate"
+    generates = TASKS[spec.name].head_name == LM
     if checkpoint.spec.towers:
         if generates:
             return towers.with_sides(
@@ -122,7 +121,7 @@ def _with_head(checkpoint: Checkpoint, task: Task, records: list[Record]) -> Che
     head, names = task.head(spec), [f"heads.{TASK}.weight", f"heads.{TASK}.bias"]
     reusable = checkpoint.spec.heads.get(TASK) == head and checkpoint.spec.encoder.pooler != "relu"
     same = known is not None and (known.name, set(known.labels)) == (spec.name, set(spec.labels))
-    keep = reusable and same and spec.name != "regress"  # whose scale is the old data's
+    keep = reusable and same and head.loss != "squared"  # whose scale is the old data's
     if known and keep:
         order = [known.labels.index(label) for label in spec.labels] or slice(None)
         checkpoint.weights.update({name: checkpoint.weights[name][order] for name in names})
@@ -130,7 +129,7 @@ def _with_head(checkpoint: Checkpoint, task: Task, records: list[Record]) -> Che
         if known:
             note(f"The {known.name} head of {checkpoint.name} is replaced by a new one.")
         checkpoint = start.adapt(checkpoint, heads={})
-    types = 2 if spec.pair or spec.name == "generate" else 1
+    types = 2 if spec.pair or task.head_name == LM else 1
     checkpoint = start.adapt(
         checkpoint, heads={task.head_name: head}, types=types, task=spec, max_length=task.window
     )
@@ -229,7 +228,7 @@ class _Judge:
 def _unscale(checkpoint: Checkpoint) -> Checkpoint:
     """Fold a regression's standardisation into its head, so that any library reads real values."""
     task, weights = checkpoint.spec.task, checkpoint.weights
-    if task is None or task.name != "regress":
+    if task is None or (task.center, task.spread) == (0.0, 1.0):
         return checkpoint
     weight, bias = f"heads.{TASK}.weight", f"heads.{TASK}.bias"
     folded = {

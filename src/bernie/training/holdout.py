@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 import numpy as np
 
 from bernie.checkpoint.describe import Model
-from bernie.checkpoint.files import ModelFiles
+from bernie.checkpoint.files import RUN_FILE, ModelFiles
 from bernie.data.records import LabelledSet, Record
 from bernie.errors import BernieError, note
 from bernie.tasks.base import Task
@@ -17,7 +17,7 @@ SHARE, MOST = 0.1, 2000
 def held_out_from(model: Model, data: LabelledSet, task: Task) -> list[Record]:
     """The dev set that fine-tuning took out of this data when it made the model."""
     files = ModelFiles(model)
-    if "dev data" in (run := files.json("run.json")):
+    if "dev data" in (run := files.json(RUN_FILE)):
         _, held = hold_out(data, task, run["seed"])
         if records_fingerprint(held) == run["dev data"]:
             note(f"The dev set is the {len(held):,} examples that fine-tuning held out.")

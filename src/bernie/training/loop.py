@@ -75,7 +75,7 @@ def train(
                 + f", in {world.size} processes" * (world.size > 1)
                 + "."
             )
-            loop.run()
+            interrupted = loop.run()
         at = loop.at
         if at.best_weights is not None:
             note(f"Keeping step {at.best_step}, where {job.best_by} was {at.best_score:.4f}.")
@@ -84,6 +84,8 @@ def train(
         if folder.writes:
             _publish(replace(checkpoint, weights=weights, fresh=()), job, folder, identity, run)
         world.total(0)  # so that every process finds the model when this returns
+        if interrupted and not job.announced:  # further work would follow
+            raise KeyboardInterrupt
 
 
 def _learner(
@@ -139,7 +141,8 @@ class _Loop:
         self.folder.rewind(0, 0)
         return Position()
 
-    def run(self) -> None:
+    def run(self) -> bool:
+        """Returns whether a signal came too late to stop it."""
         job, at, options, world = self.job, self.at, self.options, self.world
         log_every = max(1, min(50, job.steps // 500))
         read_every = STEPS_AHEAD if self.learner.hardware.device.type == "cuda" else 1
@@ -175,6 +178,7 @@ class _Loop:
                     if stopping:
                         note(f"Stopped after step {at.step}. Add --resume to the command to go on.")
                         raise KeyboardInterrupt
+        return stop.is_set()
 
     def _write_lines(self, progress: Progress) -> None:
         for line in self.lines:

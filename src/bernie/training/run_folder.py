@@ -1,7 +1,6 @@
 """A run's output folder: who may write to it, its metrics, and its resume state."""
 
 import json
-import os
 import pickle
 import shutil
 from collections.abc import Iterator
@@ -12,8 +11,9 @@ from typing import Any, Self, cast
 import filelock
 import torch
 
-from bernie.checkpoint.files import SPEC_FILE, WEIGHT_FILES, ModelFiles
+from bernie.checkpoint.files import RUN_FILE, SPEC_FILE, WEIGHT_FILES, ModelFiles
 from bernie.checkpoint.publish import flush_to_disk, require_writable
+from bernie.data.text import StrPath
 from bernie.errors import BernieError, is_first_process, needs_extra, note
 from bernie.options import RunOptions, TrainOptions
 from bernie.predictor import Predictor, load
@@ -29,19 +29,19 @@ _WRITTEN = (
     "tokenizer_config.json",
     "metrics.jsonl",
     "report.html",
-    "run.json",
+    RUN_FILE,
 )
 
 
 class RunFolder:
     """Nothing is written before `begin`, and an earlier model stays until the new one is saved."""
 
-    def __init__(self, out: str | os.PathLike[str], options: TrainOptions) -> None:
+    def __init__(self, out: StrPath, options: TrainOptions) -> None:
         self.path = Path(out).expanduser()
         self.options = options
         self.states = self.path / "resume"
         self.settings = self.states / "settings.json"
-        self.record = self.path / "run.json"  # the settings, once the run has finished
+        self.record = self.path / RUN_FILE  # the settings, once the run has finished
         self.metrics = self.path / "metrics.jsonl"
         self._lock = filelock.FileLock(self.path / _LOCK)
         self._board: Any = None

@@ -12,7 +12,7 @@ import torch
 import torch.distributed as dist
 
 from bernie.backends.torch import TorchBackend
-from bernie.data.batch import Floats, Sequence
+from bernie.data.batch import Floats, Sequence, deal
 from bernie.errors import BernieError
 from bernie.model.hardware import Hardware
 
@@ -25,14 +25,8 @@ class World:
     size: int = 1
 
     def share(self, sequences: list[Sequence]) -> list[list[int]]:
-        """For each rank, its sequences: the longest first, each to the rank with fewest tokens."""
-        shares: list[list[int]] = [[] for _ in range(self.size)]
-        tokens = [0] * self.size
-        for i in sorted(range(len(sequences)), key=lambda i: -len(sequences[i])):
-            rank = tokens.index(min(tokens))
-            shares[rank].append(i)
-            tokens[rank] += len(sequences[i])
-        return shares
+        """For each rank, the numbers of its sequences."""
+        return deal(range(len(sequences)), sequences, self.size)
 
     def gather(self, value: T) -> list[T]:
         if self.size == 1:

@@ -197,7 +197,8 @@ class Predictor:
                 f"{self.name} knows no relations. Pre-train with --recipe ernie-3.0 --triples."
             )
         texts = [record.text for record in read_inputs([head, tail, text], ReadOptions(), None)]
-        task_id = self.spec.task_ids.get("knowledge-text", 0)
+        ids = self.spec.task_ids
+        task_id = ids.get(RELATION, ids.get("knowledge-text", 0))  # 0.1.0 stored only the second
         scores = relation_scores(texts, self.backend, self.tokenizer, self.window, task_id)
         ranked = sorted(zip(scores.tolist(), self.spec.relations, strict=True), reverse=True)
         return [{"relation": relation, "score": score} for score, relation in ranked]

@@ -74,9 +74,10 @@ def test_going_on_keeps_the_generation_tower_only_if_it_is_trained(trained, work
         assert spec.towers.chunk == 24
 
 
-def test_it_ranks_relations(work, tmp_path, capsys):
+def test_it_ranks_relations_whatever_the_objective_is_called(work, tmp_path, capsys):
     (tmp_path / "recipe.toml").write_text(
-        "[towers]\n[objectives.knowledge-text]\nrelation_share = 1"
+        "[towers]\n[objectives.facts]\nrelation_share = 1\n"
+        'class = "bernie.objectives.knowledge_text:KnowledgeText"'
     )
     options = {
         "recipe": tmp_path / "recipe.toml",
@@ -87,10 +88,13 @@ def test_it_ranks_relations(work, tmp_path, capsys):
     trained = bernie.pretrain(
         work / "corpus.jsonl", model=work / "encoder", triples=work / "triples.tsv", **options
     )
+    asked, run = set(), trained.backend.run
+    trained.backend.run = lambda batch, head: asked.add(batch[0].task_id) or run(batch, head)
     for head, relation, tail in read_triples(work / "triples.tsv"):
         ranked = trained.rank_relations(head, tail, f"{head}{relation[0]}{tail}的。")
         assert ranked[0]["relation"] == relation
         assert sum(entry["score"] for entry in ranked) == pytest.approx(1)
+    assert asked == {trained.spec.task_ids["facts"]} == {1}
     main(["relations", str(tmp_path / "out"), "--head", "张三", "--tail", "北京"])
     assert len(capsys.readouterr().out.splitlines()) == 2
 

@@ -96,7 +96,7 @@ class ModelSpec(Strict):
     task: TaskSpec | None = None
     max_length: PositiveInt | None = None  # the window that the model was made for
     embedding: EmbeddingSpec = EmbeddingSpec()
-    task_ids: dict[str, int] = {}  # of the objectives that it was pre-trained on
+    task_ids: dict[str, int] = {}  # of the objectives it was pre-trained on, and the relation head
     runtime: Runtime = "torch"  # what the weights in the folder are for
     cascade: float | None = None  # openvino: below this sureness, the second graph answers
     relations: tuple[str, ...] = ()  # what the relation head chooses among

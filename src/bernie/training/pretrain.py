@@ -138,7 +138,11 @@ def fit_to_objectives(checkpoint: Checkpoint, feed: Feed, *, fresh: bool) -> Che
         note("These triples have other relations than the model knew, so that head starts afresh.")
         others = {name: head for name, head in spec.heads.items() if name != RELATION}
         checkpoint = start.adapt(checkpoint, heads=others)
-    last_task = max(feed.task_ids.values())
+    task_ids = dict(feed.task_ids)
+    for name, objective in feed.curriculum.objectives.items():
+        if objective.head == RELATION:  # `rank_relations` needs its id, whatever its name
+            task_ids[RELATION] = task_ids[name]
+    last_task = max(task_ids.values())
     # Positions beyond the window are not trained, so fine-tuning should keep within it.
     window = feed.curriculum.sources.window
     return start.adapt(
@@ -147,7 +151,7 @@ def fit_to_objectives(checkpoint: Checkpoint, feed: Feed, *, fresh: bool) -> Che
         types=max(objective.types for objective in objectives),
         roles=max(objective.roles for objective in objectives),
         tasks=last_task + 1 if last_task else 0,
-        task_ids=feed.task_ids,
+        task_ids=task_ids,
         relations=relations,
         max_length=window if fresh else spec.max_length and max(spec.max_length, window),
     )

@@ -100,6 +100,15 @@ def test_rows_are_nearly_full():
     assert sum(map(len, batch)) / slots > 0.95
 
 
+def test_batches_have_few_areas_since_each_needs_its_own_kernels():
+    rng, areas = np.random.default_rng(0), set()
+    for _ in range(300):
+        lengths = rng.integers(3, rng.integers(4, 513), size=rng.integers(1, 20))
+        found = rectangles(sequences(lengths, TASK, "token"), TASK, int(rng.integers(128, 513)))
+        areas |= {rectangle.inputs["ids"].size for rectangle in found}
+    assert len(areas) <= 21
+
+
 def test_a_last_row_is_not_left_nearly_empty():
     (rectangle,) = rectangles(sequences([10] * 8, TASK, "pooled"), TASK)
     assert rectangle.inputs["ids"].shape == (2, 48)

@@ -11,7 +11,6 @@ from bernie.data.batch import Ints, Sequence, deal
 INPUTS = ("ids", "type_ids", "positions", "owners", "kept")
 # Attention costs the square of a row's length, so rows are no longer than their sequences need.
 ROW_STEP, SHORTEST_ROW, TOKENS = 16, 64, 512
-SHAPE_STEP = 16  # a runtime makes kernels for each new shape, which costs more than some padding
 
 
 @dataclass(slots=True)
@@ -30,8 +29,10 @@ def rectangles(sequences: list[Sequence], head: str, tokens: int = TOKENS) -> li
     result = []
     while lengths:
         width = max(SHORTEST_ROW, -(-lengths[-1] // ROW_STEP) * ROW_STEP)
+        count = max(1, tokens // width)
+        width = _rounded(width, count)
         rows: list[list[int]] = []
-        while lengths and len(rows) < max(1, tokens // width):
+        while lengths and len(rows) < count:
             rows.append([])
             room = width
             while place := bisect_right(lengths, room):
@@ -47,16 +48,21 @@ def rectangles(sequences: list[Sequence], head: str, tokens: int = TOKENS) -> li
     return result
 
 
+def _rounded(width: int, rows: int) -> int:
+    """A runtime makes kernels for each new area, at up to 50 ms and 12 MB, so areas are few."""
+    area = width * rows
+    step = ROW_STEP // 2 if area <= 32 else ROW_STEP if area <= 96 or rows % 2 == 0 else 32
+    return width + -width % step
+
+
 def _width(rows: list[list[int]], sequences: list[Sequence]) -> int:
     return max(sum(len(sequences[i]) for i in row) for row in rows)
 
 
 def _fill(rows: list[list[int]], sequences: list[Sequence], head: str) -> Rectangle:
-    width = _width(rows, sequences)
+    width = _rounded(_width(rows, sequences), len(rows))
     reads = max(sum(len(sequences[i].targets[head].positions) for i in row) for row in rows)
-    if width * len(rows) > SHORTEST_ROW:  # less is likely one text, whose caller waits
-        width += -width % SHAPE_STEP
-        reads += -reads % SHAPE_STEP if reads > SHAPE_STEP else 0
+    reads = _rounded(reads, len(rows)) if reads > 8 else 1 << (reads - 1).bit_length()
     ids, type_ids, positions, owners = np.zeros((4, len(rows), width), dtype=np.int64)
     kept = np.zeros((len(rows), reads), dtype=np.int64)
     members = []

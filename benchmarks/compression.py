@@ -33,6 +33,7 @@ from bernie.backends.quiet import import_quietly
 from bernie.data.readers import read_labelled
 from bernie.options import ReadOptions
 from bernie.predictor import predict_records
+from bernie.tasks.base import sequences_of
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 NAMES = ("input_ids", "token_type_ids", "attention_mask")
@@ -213,7 +214,7 @@ def main():
         read_labelled(f, ReadOptions(), task.spec.name).records for f in (flags.train, flags.test)
     )
     test = test[:: flags.every]
-    calibration = [s for e in task.encode(random.Random(0).sample(train, 300)) for s in e.sequences]
+    calibration = sequences_of(task.encode(random.Random(0).sample(train, 300)))
     lengths = [sum(map(len, item.sequences)) for item in task.encode(test)]
     tokens, warming = sum(lengths), test[: 1 + np.searchsorted(np.cumsum(lengths), WARM_UP_TOKENS)]
     first = max(0, len(test) // 3 - SHORT_TEXTS // 2)

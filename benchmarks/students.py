@@ -25,6 +25,7 @@ from bernie.shipping.judge import Judge
 from bernie.shipping.prune import WATCHED_TOKENS, Pruner
 from bernie.shipping.variants import with_variants
 from bernie.tasks import TASKS
+from bernie.tasks.base import sequences_of
 
 METHODS = ["layers", "pruned-untrained", "pruned-no-variants", "pruned-logits", "pruned"]
 BUDGET, RUN = 0.01, RunOptions()
@@ -57,15 +58,13 @@ def main():
         read_labelled(file, ReadOptions(), spec.task.name).records
         for file in (flags.train, flags.dev, flags.test)
     )
-    sequences = [
-        s for e in task.encode([replace(r, words=None) for r in train]) for s in e.sequences
-    ]
+    sequences = sequences_of(task.encode([replace(r, words=None) for r in train]))
     random.Random(0).shuffle(sequences)
     # The teacher's time is limited too: it labels half of what the student trains on.
     texts = leading(list(with_variants(sequences, teacher.tokenizer, 0)), flags.tokens / 2)
     taught = list(distil.lessons(original, iter(texts)))
     pruner = Pruner(teacher, leading(sequences, WATCHED_TOKENS), original.hardware)
-    judge = Judge(task, dev, original)
+    judge = Judge(task, dev, task.encode(dev), original)
     whole = replace(judge.original, seconds=1)
 
     def score(runner):

@@ -27,6 +27,7 @@ from bernie.model.build import build
 from bernie.model.hardware import Hardware
 from bernie.options import ReadOptions, RunOptions
 from bernie.tasks import TASKS
+from bernie.tasks.base import sequences_of
 from bernie.training import start
 from bernie.training.step import Learner
 
@@ -54,8 +55,7 @@ def workload(name, data, steps):
         labelled = read_labelled(data / file, ReadOptions())
         spec = TASKS[labelled.task].describe(labelled)
         task = TASKS[labelled.task](spec, tokenizer, window)
-        encoded = task.encode(labelled.records, labelled=True)
-        sequences = [sequence for item in encoded for sequence in item.sequences]
+        sequences = sequences_of(task.encode(labelled.records, labelled=True))
         checkpoint = start.adapt(checkpoint, heads={TASK: task.head(spec)}, task=spec)
     sequences.sort(key=len)
     firsts = ((np.arange(steps) + 0.5) / steps * (len(sequences) - batch)).astype(int)

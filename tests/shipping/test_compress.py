@@ -198,7 +198,7 @@ class Scripted:
 def test_a_cascade_passes_on_what_the_student_is_unsure_of():
     task = Classify(TaskSpec("classify", ("neg", "pos")), tiny_tokenizer(), 64)
     dev, head = [Record(row["text"], label=row["label"]) for row in DEV], Head("pooled", 2)
-    judge = Judge(task, dev, Scripted())
+    judge = Judge(task, dev, task.encode(dev), Scripted())
     student, teacher = judge.trial("a", None, Scripted(12, 20)), judge.trial("b", None, Scripted())
     assert student.risk > 1 - student.score > 0.05
     assert teacher.risk == pytest.approx(1 / len(dev))  # agreeing on a small set proves little

@@ -70,7 +70,7 @@ def compress(
             )
         task = TASKS[spec.task.name](spec.task, teacher.tokenizer, spec.window(running.max_length))
         records, held = _read(model, task, train, dev, unlabelled, reading)
-        task.encode(held)  # so that a record that cannot be read stops this before it begins
+        encoded = task.encode(held)  # now, so that a bad record leaves no folder
         # A student is taught on raw text, where every word is read.
         texts = task.encode([replace(record, words=None) for record in records])
         sequences = sequences_of(texts)
@@ -95,7 +95,7 @@ def compress(
             note(f"The run in {shop.path} has already finished.")
             return load(shop.path)
         shop.begin(identity)
-        search = Search(teacher, Judge(task, held, original), sequences, max_drop, shop)
+        search = Search(teacher, Judge(task, held, encoded, original), sequences, max_drop, shop)
         if not int8_only:
             search.try_students(original, running)
         best = search.best()

@@ -10,7 +10,7 @@ from bernie.backends.openvino import sureness
 from bernie.data.backend import Runner
 from bernie.data.batch import TASK, Floats, Head, leading
 from bernie.data.records import Record
-from bernie.tasks.base import Task, by_record, sequences_of
+from bernie.tasks.base import Encoded, Task, by_record, sequences_of
 
 FOLDS = 10
 _DEFERRED_SHARES = (0.01, 0.02, 0.04, 0.06, 0.08, 0.1, 0.125, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5)
@@ -31,8 +31,10 @@ class Trial:
 
 
 class Judge:
-    def __init__(self, task: Task, dev: list[Record], original: Runner) -> None:
-        self.task, self.dev, self.encoded = task, dev, task.encode(dev)
+    def __init__(
+        self, task: Task, dev: list[Record], encoded: list[Encoded], original: Runner
+    ) -> None:
+        self.task, self.dev, self.encoded = task, dev, encoded
         self.sequences = sequences_of(self.encoded)
         self.lengths = np.array([len(sequence) for sequence in self.sequences])
         keys = {key: n for n, key in enumerate(dict.fromkeys(map(task.split_key, dev)))}

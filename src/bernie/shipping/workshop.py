@@ -22,8 +22,8 @@ class Workshop(RunFolder):
     def __init__(self, out: StrPath, options: TrainOptions, seconds: float) -> None:
         self.seconds, self.started = seconds, time.monotonic()
         self.decisions: dict[str, tuple[Any, float]] = {}  # the answer, and seconds spent by then
-        self.existed = Path(out).expanduser().exists()
         super().__init__(out, options)
+        self.existed = self.path.exists()
 
     @property
     def _work(self) -> Path:

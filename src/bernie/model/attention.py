@@ -13,7 +13,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from bernie.checkpoint.config import EncoderConfig
 from bernie.data.batch import Ints
 from bernie.model.dropout import dropout
-from bernie.model.hardware import on_device
+from bernie.model.hardware import in_fp32, on_device
 from bernie.model.relative import RelativePositions
 
 # Scores that a bucket may waste on padding before a further bucket's fixed cost is the lesser.
@@ -46,7 +46,7 @@ def layout(
 
     Relative and causal attention also need `places`: where each query stands among its keys.
     """
-    if places is None and (queries == queries[0]).all() and (keys == keys[0]).all():
+    if places is None and len({*queries.tolist()}) == len({*keys.tolist()}) == 1:
         return EqualLengths(len(keys), heads)
     return Buckets(queries, keys, heads, device, places, causal)
 
@@ -58,17 +58,23 @@ def attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None, rate:
     if query.is_cuda:
         with sdpa_kernel(_GPU_KERNELS):
             return functional.scaled_dot_product_attention(query, key, value, bias, rate)
-    if not rate and query.requires_grad and query.dtype != torch.float32:
+    half = query.dtype != torch.float32
+    if not rate and query.requires_grad and half:
         # In half precision, the fused kernel's backward pass takes nine times as long.
-        with torch.autocast("cpu", enabled=False):
+        with in_fp32("cpu"):
             return attend(query.float(), key.float(), value.float(), bias, rate).to(query.dtype)
-    if not rate:
+    if not rate and not (half and _has_many_scores(query, key)):
         return functional.scaled_dot_product_attention(query, key, value, bias)
-    # torch has no fused CPU kernel with dropout, and its fallback draws masks slowly.
+    # The fused CPU kernel has no dropout, and multiplies half precision at half of oneDNN's speed.
     scores = (query * query.shape[-1] ** -0.5) @ key.mT
     if bias is not None:
         scores += bias
     return dropout(scores.softmax(-1), rate, training=True) @ value
+
+
+def _has_many_scores(query: Tensor, key: Tensor) -> bool:
+    """Enough to pay for oneDNN's kernels, which a decoder's growing cache would need anew."""
+    return query.shape[2] > 1 and query.shape[:3].numel() * key.shape[2] > 40_000
 
 
 @dataclass

@@ -3,6 +3,7 @@
 import ctypes
 import math
 import platform
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
 import torch
@@ -38,12 +39,17 @@ class Hardware:
         memory = torch.cuda.get_device_properties(self.device).total_memory
         return int(min(32768, max(2048, memory // 2**21)))
 
-    def autocast(self) -> torch.autocast:
-        half = self.precision != "fp32"
-        return torch.autocast(self.device.type, self.dtype if half else None, enabled=half)
+    def autocast(self) -> AbstractContextManager[object]:
+        kind = self.device.type
+        return in_fp32(kind) if self.precision == "fp32" else torch.autocast(kind, self.dtype)
 
     def __str__(self) -> str:
         return f"{self.device} in {self.precision}"
+
+
+def in_fp32(device: str) -> AbstractContextManager[object]:
+    casting = torch.is_autocast_enabled(device)
+    return torch.autocast(device, enabled=False) if casting else nullcontext()
 
 
 def _device(name: str) -> torch.device:

@@ -39,6 +39,9 @@ def prepare_for_prediction(network: Network, hardware: Hardware) -> Network:
         tied = head.tied(network.embeddings.word.weight)
         linear.weight, linear.bias = (nn.Parameter(tensor, requires_grad=False) for tensor in tied)
         head.untied = _fast(linear, hardware)
+    for module in network.modules():  # as plain attributes, which are found ten times as fast
+        vars(module).update(module.named_children())
+        vars(module).update(module.named_parameters(recurse=False))
     return network
 
 

@@ -12,7 +12,7 @@ from bernie.checkpoint.config import ModelSpec, Side, TowersConfig
 from bernie.data.batch import VECTOR_HEADS, Batch, Head, Ints, Reads
 from bernie.model.dropout import dropout
 from bernie.model.encoder import ACTIVATIONS, Block, Embeddings, Stack, Tower
-from bernie.model.hardware import on_device
+from bernie.model.hardware import in_fp32, on_device
 from bernie.model.recurrence import generation_states
 
 
@@ -140,7 +140,7 @@ class Network(nn.Module):
         if name in VECTOR_HEADS:
             return x
         # These layers are small, and half precision would show in the scores.
-        with torch.autocast(self.device.type, enabled=False):
+        with in_fp32(x.device.type):
             return self.classify(name, x)
 
     def classify(self, name: str, x: Tensor) -> Tensor:

@@ -84,6 +84,20 @@ def test_clients_share_batches_and_short_requests_pass_a_long_one(stage):
     assert len(scene.backend.threads) == 1
 
 
+@pytest.mark.parametrize(("brief", "threads"), [(60, 2), (0, 1)])
+def test_only_requests_known_to_be_brief_run_beside_the_sockets(stage, monkeypatch, brief, threads):
+    monkeypatch.setattr("bernie.serve.batching.BRIEF", brief)
+    scene = stage()
+    scene.backend.go.set()
+    assert values(scene.first) == [1]
+    assert scene.post(1).json()["results"] == [{"value": 1}]
+    assert len(scene.backend.threads) == threads
+    scene.backend.go.clear()
+    longer = scene.send(2)  # /metrics would not answer if this held the event loop
+    scene.backend.go.set()
+    assert values(longer) == [2]
+
+
 def test_a_request_that_breaks_its_batch_fails_alone(stage, capfd):
     scene = stage()
     answers = {length: scene.send(length) for length in (2, 3, 66, 4, 5)}

@@ -78,8 +78,8 @@ def test_bad_requests_are_told_why_and_stay_out_of_the_log(load, serve, capfd):
     client = serve(load("classify"), max_records=3, max_body=5000)
     for body, status, message in [
         ('{"inputs": ["secret"', 400, "not JSON"),
-        (b'{"inputs": ["\xff"]}', 400, "parsing"),
-        ("[" * 4000, 400, "parsing"),
+        (b'{"inputs": ["\xff"]}', 400, "not UTF-8"),
+        ("[" * 4000, 400, "too deeply"),
         ("", 422, "required"),
         ('["secret"]', 422, "The body"),
         ('{"inputs": ["secret"], "encoding": "gbk"}', 422, "encoding: Extra"),
@@ -87,6 +87,8 @@ def test_bad_requests_are_told_why_and_stay_out_of_the_log(load, serve, capfd):
         ('{"inputs": [["secret", "b"]]}', 422, "takes single texts"),
         ('{"inputs": [{"\\ud83d": "secret"}]}', 422, "input 1"),
         ('{"inputs": ["secret\\ud83d"]}', 422, "half of a surrogate pair"),
+        ('{"inputs": [{"text": "secret", "id": ["\\ud83d"]}]}', 422, "half of a surrogate pair"),
+        ('{"inputs": ["secret"], "\\ud83d": 1}', 422, "/openapi.json"),
         ('{"inputs": ["secret"], "top_k": 2}', 422, "only to question answering"),
         ('{"inputs": ["a", "b", "c", "d"]}', 413, "Over 3 records"),
         (json.dumps({"inputs": ["secret" * 1000]}), 413, "over 5,000 bytes"),

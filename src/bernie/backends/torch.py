@@ -70,7 +70,10 @@ class TorchBackend:
 
     def _passes(self, sequences: list[Sequence]) -> Iterator[tuple[Ints, Batch, dict[str, Tensor]]]:
         for indices, batch in micro_batches(sequences, self.network, self.hardware):
-            with torch.inference_mode() if self.fixed else torch.no_grad(), self.hardware.autocast():
+            with (
+                torch.inference_mode() if self.fixed else torch.no_grad(),
+                self.hardware.autocast(),
+            ):
                 outputs = self.network(batch)
             yield indices, batch, {name: finite(rows) for name, rows in outputs.items()}
 

@@ -5,8 +5,7 @@ from importlib.resources import files
 from pathlib import PurePath
 from typing import Any
 
-from fastapi import FastAPI, Request, Response
-from fastapi.exceptions import RequestValidationError
+from fastapi import FastAPI, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from bernie.predictor import Predictor
@@ -15,7 +14,6 @@ from bernie.serve.batching import Worker
 from bernie.serve.gate import Gate
 from bernie.serve.metrics import Metrics
 from bernie.serve.options import ServeOptions
-from bernie.serve.replies import failure
 from bernie.serve.routes import abilities, add_model_routes
 from bernie.serve.schemas import Failure
 
@@ -30,7 +28,7 @@ _PAGE_HEADERS = {
 }
 
 
-def create_app(model: Predictor, options: ServeOptions, local: bool) -> FastAPI:
+def create_app(model: Predictor, options: ServeOptions, local: bool) -> Gate:
     """`local` says that the server listens on loopback."""
     app = FastAPI(
         title="Bernie",
@@ -41,7 +39,7 @@ def create_app(model: Predictor, options: ServeOptions, local: bool) -> FastAPI:
         responses={status: {"model": Failure} for status in ("4XX", "5XX")},
     )
     metrics = Metrics()
-    add_model_routes(app, model, Worker(options.batch_chars, metrics), options)
+    handlers = add_model_routes(app, model, Worker(options.batch_chars, metrics), options)
     task = model.spec.task
     about = {
         "model": PurePath(model.name).name,
@@ -67,17 +65,11 @@ def create_app(model: Predictor, options: ServeOptions, local: bool) -> FastAPI:
         """In Prometheus's text format."""
         return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_LATEST)
 
-    async def invalid(_: Request, error: Exception) -> Response:
-        return failure(error)
-
-    app.add_exception_handler(RequestValidationError, invalid)
     for path, (name, kind) in _PAGE.items():
         _add_file(app, path, name, kind)
     if options.api_key:
         _declare_key(app.openapi())
-    paths = {getattr(route, "path", "") for route in app.routes}
-    app.add_middleware(Gate, options, Access(options, local), metrics, paths)
-    return app
+    return Gate(app, handlers, options, Access(options, local), metrics)
 
 
 def _add_file(app: FastAPI, path: str, name: str, kind: str) -> None:

@@ -1,17 +1,17 @@
 """The model's one thread, and the batching of many clients' records for it.
 
-There is no timer: a batch is whatever came in while the last one ran. All state belongs to the
-event loop, so nothing needs a lock.
+An idle server starts at once, and a batch is whatever came in while the last one ran. All state
+belongs to the event loop, so nothing needs a lock.
 """
 
 import asyncio
 import time
 from collections import deque
 from collections.abc import AsyncIterator, Callable, Generator, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from bernie.data.records import MAX_RECORD_CHARS, Record
 from bernie.data.sentences import split_sentences
@@ -22,6 +22,9 @@ from bernie.tasks.base import Result
 T = TypeVar("T")
 Run = Callable[[list[Record]], Iterable[Result]]
 STREAMS = 4  # written at a time, since each holds a decoder's cache
+TURN = 0.01  # seconds that a stream is written for before others have the model
+BRIEF = 0.002  # seconds that nobody misses
+PAUSE = 0.2  # the longest between two batches, as a share of the first one's time
 
 
 @dataclass(slots=True)
@@ -41,19 +44,31 @@ class Worker:
         self.thread = ThreadPoolExecutor(1, "model")
         self.jobs: deque[_Job] = deque()
         self.draining: asyncio.Task[None] | None = None
+        self.calls: set[Future[Any]] = set()  # that the thread has yet to finish
+        self.brief_cost = 0  # up to which a lone request has lately been brief
         self.streams = asyncio.Semaphore(STREAMS)
 
     async def call(self, work: Callable[[], T]) -> T:
         """Run on the model's thread, between batches."""
+        self.calls.add(call := self.thread.submit(self._timed, work))
+        call.add_done_callback(self.calls.discard)
+        return await asyncio.wrap_future(call)
 
-        def timed() -> T:
-            began = time.perf_counter()
-            try:
-                return work()
-            finally:
-                self.metrics.busy.inc(time.perf_counter() - began)
+    def _timed(self, work: Callable[[], T]) -> T:
+        began = time.perf_counter()
+        try:
+            return work()
+        finally:
+            self.metrics.busy.inc(time.perf_counter() - began)
 
-        return await asyncio.get_running_loop().run_in_executor(self.thread, timed)
+    async def _call_alone(self, work: Callable[[], T], cost: int) -> T:
+        """Brief work is done right here, since going to the thread and back would add a third."""
+        began = time.perf_counter()
+        here = cost <= self.brief_cost and not self.calls
+        result = self._timed(work) if here else await self.call(work)
+        brief = time.perf_counter() - began < BRIEF
+        self.brief_cost = max(self.brief_cost, cost) if brief else min(self.brief_cost, cost - 1)
+        return result
 
     async def batched(self, run: Run, records: list[Record]) -> list[Result]:
         """`run(records)`, in batches shared with other callers of the same `run`."""
@@ -73,12 +88,20 @@ class Worker:
         """Pieces are written ahead of the reader, so a slow one does not keep its place."""
         written: asyncio.Queue[str | None] = asyncio.Queue()
 
+        async def take_turn(pieces: Iterator[str]) -> bool:
+            some: list[str] = []
+            try:
+                return await self.call(partial(_write_for_a_turn, pieces, some))
+            finally:
+                for piece in some:
+                    written.put_nowait(piece)
+
         async def write() -> None:
             async with self.streams:
                 pieces = await self.call(start)
                 try:
-                    while (piece := await self.call(partial(next, pieces, None))) is not None:
-                        written.put_nowait(piece)
+                    while await take_turn(pieces):
+                        pass
                 finally:
                     if isinstance(pieces, Generator):  # frees its cache without waiting for the GC
                         self.thread.submit(pieces.close)
@@ -95,10 +118,22 @@ class Worker:
 
     async def _drain(self) -> None:
         while self.jobs:
-            if batch := self._take():
-                await self._run(batch)
+            if not (batch := self._take()):
+                continue
+            took_all = not self.jobs and not any(job.waiting for job, _ in batch)
+            began = time.perf_counter()
+            await self._run(batch, alone=took_all and len(batch) == 1)
             # A long request goes to the back after each share, so short ones get past it.
             self.jobs.extend(job for job, _ in batch if not job.answer.done())
+            if took_all and len(batch) > 1:
+                await self._gather(PAUSE * (time.perf_counter() - began))
+
+    async def _gather(self, seconds: float) -> None:
+        """Clients that were just answered ask again, and one batch is cheaper than two halves."""
+        end, seen = time.perf_counter() + seconds - BRIEF, -1
+        while len(self.jobs) > seen and time.perf_counter() < end:
+            seen = len(self.jobs)
+            await asyncio.sleep(BRIEF)
 
     def _take(self) -> _Batch:
         """The oldest job's records, and those of its kind, up to the budget. None is split."""
@@ -120,11 +155,12 @@ class Worker:
         self.jobs = others
         return batch
 
-    async def _run(self, batch: _Batch) -> None:
+    async def _run(self, batch: _Batch, alone: bool = False) -> None:
         run, records = batch[0][0].run, [record for _, share in batch for record in share]
         self.metrics.batch_records.observe(len(records))
+        call = partial(self._call_alone, cost=sum(map(_cost, records))) if alone else self.call
         try:
-            results = iter(await self.call(lambda: list(run(records))))
+            results = iter(await call(lambda: list(run(records))))
         except asyncio.CancelledError:
             raise
         except BaseException as error:  # a panic in a Rust library is no Exception
@@ -138,6 +174,16 @@ class Worker:
             job.results += [next(results) for _ in share]
             if not job.waiting and not job.answer.done():
                 job.answer.set_result(job.results)
+
+
+def _write_for_a_turn(pieces: Iterator[str], written: list[str]) -> bool:
+    """Returns whether there may be more."""
+    end = time.perf_counter() + TURN
+    for piece in pieces:
+        written.append(piece)
+        if time.perf_counter() > end:
+            return True
+    return False
 
 
 def _cost(record: Record) -> int:

@@ -2,18 +2,19 @@
 
 import asyncio
 import time
-from collections.abc import Collection
 from contextlib import suppress
 
+from fastapi import FastAPI
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import Message, Receive, Scope, Send
 
 from bernie.serve.access import Access
 from bernie.serve.metrics import Metrics
 from bernie.serve.options import PATIENCE, ServeOptions
 from bernie.serve.replies import failure
+from bernie.serve.routes import Handler
 
 HELD_BODIES = 16  # all requests together may hold so many times --max-body
 GONE = 499  # the customary status for a client that left
@@ -22,14 +23,15 @@ GONE = 499  # the customary status for a client that left
 class Gate:
     def __init__(
         self,
-        app: ASGIApp,
+        app: FastAPI,
+        handlers: dict[str, Handler],
         options: ServeOptions,
         access: Access,
         metrics: Metrics,
-        paths: Collection[str],
     ) -> None:
         self.app, self.options, self.access = app, options, access
-        self.metrics, self.paths = metrics, paths
+        self.handlers, self.metrics = handlers, metrics
+        self.paths = {getattr(route, "path", "") for route in app.routes}
         self.queued = self.held = 0
         metrics.queued.set_function(lambda: self.queued)
 
@@ -63,9 +65,7 @@ class Gate:
             if status == GONE:
                 await response(scope, receive, sending)
         route = scope["path"] if scope["path"] in self.paths else "other"
-        self.metrics.requests.labels(route, status).inc()
-        if status == 200:
-            self.metrics.seconds.labels(route).observe(time.perf_counter() - began)
+        self.metrics.count(route, status, time.perf_counter() - began)
 
     async def _admit(self, scope: Scope, receive: Receive, send: Send) -> None:
         """A request takes its place in the queue once it is whole, so slow senders take none."""
@@ -74,7 +74,10 @@ class Gate:
             await self._read(receive, body)
             if self.queued >= self.options.max_queue:
                 raise _busy()
-            await self._answer(scope, bytes(body), receive, send)
+            if scope["path"] in self.handlers:
+                await self._answer(scope, body, receive, send)
+            else:
+                await self.app(scope, receive, send)
         finally:
             self.held -= len(body)
             body.clear()
@@ -101,11 +104,14 @@ class Gate:
             late = f"The body did not arrive within {PATIENCE} seconds."
             raise HTTPException(408, late, {"Connection": "close"}) from None
 
-    async def _answer(self, scope: Scope, body: bytes, receive: Receive, send: Send) -> None:
+    async def _answer(self, scope: Scope, body: bytearray, receive: Receive, send: Send) -> None:
         """The work stops if the client leaves."""
-        inbox: asyncio.Queue[Message] = asyncio.Queue()
-        inbox.put_nowait({"type": "http.request", "body": body})
-        work = asyncio.ensure_future(self.app(scope, inbox.get, send))
+
+        async def respond() -> None:
+            response = await self.handlers[scope["path"]](body)
+            await response(scope, receive, send)
+
+        work = asyncio.ensure_future(respond())
         left = asyncio.ensure_future(receive())
         left.add_done_callback(lambda _: work.cancel())
         self.queued += 1

@@ -21,3 +21,8 @@ class Metrics:
             registry=own,
         )
         self.busy = Counter("bernie_model_seconds", "Time that the model worked.", registry=own)
+
+    def count(self, route: str, status: int, seconds: float) -> None:
+        self.requests.labels(route, status).inc()
+        if status == 200:
+            self.seconds.labels(route).observe(seconds)

@@ -1,6 +1,6 @@
 """The routes that run the model. Each is a thin layer over a method of `Predictor`."""
 
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from functools import lru_cache, partial
 from typing import Any
 
@@ -21,6 +21,7 @@ from bernie.tasks.base import Result
 from bernie.tasks.fill_mask import MASK
 
 _READING = ReadOptions()
+Handler = Callable[[bytearray], Awaitable[Response]]
 
 
 def abilities(model: Predictor) -> list[str]:
@@ -39,9 +40,21 @@ def abilities(model: Predictor) -> list[str]:
     return [path for path in able if able[path]]
 
 
-def add_model_routes(app: FastAPI, model: Predictor, worker: Worker, options: ServeOptions) -> None:
-    def route(path: str, answer: type) -> Any:
-        return app.post(path, response_model=answer, include_in_schema=path in abilities(model))
+def add_model_routes(
+    app: FastAPI, model: Predictor, worker: Worker, options: ServeOptions
+) -> dict[str, Handler]:
+    """FastAPI describes them, but the gate calls them: its way there takes a small model's time."""
+    handlers: dict[str, Handler] = {}
+
+    def route(path: str, answer: type) -> Callable[[Any], None]:
+        def add(handle: Any) -> None:
+            parse = handle.__annotations__["body"].parse
+            handlers[path] = lambda body: handle(parse(body))
+            app.post(path, response_model=answer, include_in_schema=path in abilities(model))(
+                handle
+            )
+
+        return add
 
     def read(inputs: list[Any], task: TaskName | None, pair: bool | None) -> list[Record]:
         if len(inputs) > options.max_records:
@@ -91,6 +104,8 @@ def add_model_routes(app: FastAPI, model: Predictor, worker: Worker, options: Se
             return reply([event async for event in events][-1])
         first = await anext(events)  # so that a bad request still gets its status
         return StreamingResponse(_lines(first, events), media_type="application/x-ndjson")
+
+    return handlers
 
 
 async def _events(pieces: AsyncIterator[str]) -> AsyncIterator[Result]:

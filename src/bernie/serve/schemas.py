@@ -1,18 +1,37 @@
 """The bodies of requests and answers, as they are checked and as OpenAPI shows them."""
 
-from typing import Annotated, Any
+import json
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from starlette.exceptions import HTTPException
+
+from bernie.errors import BernieError
 
 MAX_TOP_K, MAX_BEAMS, MAX_MASKS = 100, 8, 100
 TopK = Annotated[int, Field(ge=1, le=MAX_TOP_K)]
 
 
-class _Request(BaseModel):
+class Request(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
+    @classmethod
+    def parse(cls, body: bytes | bytearray) -> Self:
+        try:
+            return cls.model_validate(json.loads(body or b"{}"))
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, first["loc"])) or "The body"
+            raise BernieError(
+                f"{place:.60}: {first['msg']}. /openapi.json describes each request."
+            ) from None
+        except json.JSONDecodeError as error:
+            raise HTTPException(400, f"The body is not JSON, at character {error.pos}.") from None
+        except (ValueError, RecursionError):
+            raise HTTPException(400, "The body is not UTF-8, or is nested too deeply.") from None
 
-class Inputs(_Request):
+
+class Inputs(Request):
     # Never a bare string, which the readers would take for a path.
     inputs: list[Any] = Field(
         description="Records: a text, [text, pair], or an object with the task's fields and an id.",
@@ -25,12 +44,12 @@ class Predict(Inputs):
     unanswerable: bool | None = Field(None, description="Question answering: allow no answer.")
 
 
-class FillMask(_Request):
+class FillMask(Request):
     text: str = Field(examples=["今天天[MASK]很好"])
     top_k: TopK = 5
 
 
-class Generate(_Request):
+class Generate(Request):
     text: str
     pair: str | None = None
     stream: bool = Field(False, description="Send a JSON line for each piece, then the whole.")

@@ -1,5 +1,6 @@
 """Stream the inputs of prediction: exactly one record for each that comes in, in order."""
 
+import json
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import starmap
 from typing import Any
@@ -90,6 +91,8 @@ class _Builder:
             # An empty id is still one, so that all results have the same fields.
             given = native(cells[columns.id])
             record.id = "" if given is None else given
+            if isinstance(given, list | dict):
+                given = json.dumps(given, ensure_ascii=False, default=str)
             if isinstance(given, str) and not given.isascii():
                 as_text(given, where)  # it will be written out again
         return self._finish(record)

@@ -116,7 +116,10 @@ class Predictor:
             labels=task.spec.labels,
         )
         task.check(labelled)
-        results = list(predict_records(task, self.backend, labelled.records))
+        results = []
+        for result in predict_records(task, self.backend, labelled.records):
+            result.pop("scores", None)  # no metric reads them, and there is one for every label
+            results.append(result)
         return {"examples": len(results)} | task.score(labelled.records, results)
 
     def embed(self, data: Any, **options: Any) -> Floats:

@@ -1,5 +1,6 @@
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import httpx
@@ -55,7 +56,7 @@ def serve():
         options = ServeOptions(port=0, **settings)
         listener = stack.enter_context(listen(options))
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        server = create_server(model, options, listener)
+        server = create_server(model, ThreadPoolExecutor(1), options, listener)
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
         stack.callback(thread.join, 20)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from concurrent.futures import Executor
 from dataclasses import replace
 from itertools import pairwise
 
@@ -76,6 +77,12 @@ class TorchBackend:
             ):
                 outputs = self.network(batch)
             yield indices, batch, {name: finite(rows) for name, rows in outputs.items()}
+
+
+def leave_cores_to(thread: Executor) -> None:
+    """This thread then computes alone, so that no second team of helpers slows that one's."""
+    thread.submit(torch.get_num_threads).result()  # a thread keeps the number that it first sees
+    torch.set_num_threads(1)
 
 
 def batch_tokens(network: Network, hardware: Hardware) -> int:

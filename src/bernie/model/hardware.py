@@ -88,6 +88,14 @@ def finite(outputs: torch.Tensor) -> torch.Tensor:
     return outputs
 
 
+def dismiss_helper_threads() -> None:
+    """End this thread's OpenMP team. Beside a second team, small operations take twice as long."""
+    if platform.libc_ver()[0] == "glibc":
+        soft, loaded = 1, ctypes.CDLL(None)
+        if hasattr(loaded, "omp_pause_resource_all"):
+            loaded.omp_pause_resource_all(soft)
+
+
 def keep_freed_pages(*, training: bool) -> None:
     """Stop glibc from returning freed tensors to the kernel, only to fault them in again."""
     if platform.libc_ver()[0] == "glibc":

@@ -7,7 +7,12 @@ from torch import Tensor, nn
 
 from bernie.data.batch import LM
 from bernie.model.encoder import Block
-from bernie.model.hardware import Hardware, fastest_precision, keep_freed_pages
+from bernie.model.hardware import (
+    Hardware,
+    dismiss_helper_threads,
+    fastest_precision,
+    keep_freed_pages,
+)
 from bernie.model.network import Network, VocabularyHead
 
 SMALLEST_PACKED = 2**16  # weights; below this, oneDNN's cost per call outweighs its speed
@@ -42,6 +47,7 @@ def prepare_for_prediction(network: Network, hardware: Hardware) -> Network:
     for module in network.modules():  # as plain attributes, which are found ten times as fast
         vars(module).update(module.named_children())
         vars(module).update(module.named_parameters(recurse=False))
+    dismiss_helper_threads()  # another thread may be the one to predict
     return network
 
 

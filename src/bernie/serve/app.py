@@ -1,5 +1,6 @@
 """Put the application together: the model's routes, the server's own, and the gate before all."""
 
+from concurrent.futures import Executor
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import PurePath
@@ -28,8 +29,8 @@ _PAGE_HEADERS = {
 }
 
 
-def create_app(model: Predictor, options: ServeOptions, local: bool) -> Gate:
-    """`local` says that the server listens on loopback."""
+def create_app(model: Predictor, thread: Executor, options: ServeOptions, local: bool) -> Gate:
+    """The model runs on `thread`. `local` says that the server listens on loopback."""
     app = FastAPI(
         title="Bernie",
         version=version("bernie"),
@@ -39,7 +40,7 @@ def create_app(model: Predictor, options: ServeOptions, local: bool) -> Gate:
         responses={status: {"model": Failure} for status in ("4XX", "5XX")},
     )
     metrics = Metrics()
-    handlers = add_model_routes(app, model, Worker(options.batch_chars, metrics), options)
+    handlers = add_model_routes(app, model, Worker(thread, options.batch_chars, metrics), options)
     task = model.spec.task
     about = {
         "model": PurePath(model.name).name,

@@ -8,7 +8,7 @@ import asyncio
 import time
 from collections import deque
 from collections.abc import AsyncIterator, Callable, Generator, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
@@ -39,9 +39,8 @@ _Batch = list[tuple[_Job, list[Record]]]
 
 
 class Worker:
-    def __init__(self, budget: int, metrics: Metrics) -> None:
-        self.budget, self.metrics = budget, metrics
-        self.thread = ThreadPoolExecutor(1, "model")
+    def __init__(self, thread: Executor, budget: int, metrics: Metrics) -> None:
+        self.thread, self.budget, self.metrics = thread, budget, metrics
         self.jobs: deque[_Job] = deque()
         self.draining: asyncio.Task[None] | None = None
         self.calls: set[Future[Any]] = set()  # that the thread has yet to finish

@@ -5,6 +5,7 @@ import gc
 import os
 import signal
 import socket
+from concurrent.futures import Executor, ThreadPoolExecutor
 
 import uvicorn
 
@@ -20,7 +21,8 @@ from bernie.serve.options import PATIENCE, ServeOptions
 
 def serve(model: str, options: ServeOptions, running: RunOptions) -> None:
     with listen(options) as listener:  # first, since a model may take minutes to download
-        server = create_server(_warmed(load(model, **vars(running))), options, listener)
+        loaded = load(model, **vars(running))
+        server = create_server(loaded, _warm_thread(loaded), options, listener)
         # uvicorn raises the signal again once it has drained, and this makes that a clean exit.
         signal.signal(signal.SIGTERM, lambda *_: setattr(server, "should_exit", True))
         host, port = listener.getsockname()[:2]
@@ -31,12 +33,17 @@ def serve(model: str, options: ServeOptions, running: RunOptions) -> None:
         server.run([listener])
 
 
-def _warmed(model: Predictor) -> Predictor:
+def _warm_thread(model: Predictor) -> Executor:
+    thread = ThreadPoolExecutor(1, "model")
+    if model.spec.runtime == "torch":
+        from bernie.backends.torch import leave_cores_to
+
+        leave_cores_to(thread)
     warm_up(model.backend)
     if task := model.spec.task:
         record = Record("a", pair="a" if task.pair else None)
-        list(predict_records(model.task, model.backend, [record]))
-    return model
+        thread.submit(list, predict_records(model.task, model.backend, [record])).result()
+    return thread
 
 
 def listen(options: ServeOptions) -> socket.socket:
@@ -59,10 +66,10 @@ def listen(options: ServeOptions) -> socket.socket:
 
 
 def create_server(
-    model: Predictor, options: ServeOptions, listener: socket.socket
+    model: Predictor, thread: Executor, options: ServeOptions, listener: socket.socket
 ) -> uvicorn.Server:
     config = uvicorn.Config(
-        create_app(model, options, local=is_loopback(listener.getsockname()[0])),
+        create_app(model, thread, options, local=is_loopback(listener.getsockname()[0])),
         ws="none",
         lifespan="off",
         log_level="warning",

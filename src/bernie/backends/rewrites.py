@@ -23,6 +23,7 @@ _POINTWISE = {"Add", "Multiply", "Divide", "Erf", "Gelu", "Relu", "FakeQuantize"
 def for_this_cpu(graph: Any) -> Any:
     graph = graph.clone()
     _look_up_in_int8(graph)
+    _spell_out_attention(graph)
     if products_are_slow():
         _use_convolutions(graph)
     return graph
@@ -53,6 +54,16 @@ def _look_up_in_int8(graph: Any) -> None:
         if node.get_type_name() == "Gather" and (table := _int8_parts(_parents(node)[0])):
             rows, scales = (ops.gather(part, *node.input_values()[1:]) for part in table)
             node.output(0).replace(_scaled(rows, scales).output(0))
+
+
+def _spell_out_attention(graph: Any) -> None:
+    """OpenVINO would do so too, but would first copy the keys into their transpose."""
+    for node in graph.get_ops():
+        if node.get_type_name() == "ScaledDotProductAttention" and node.get_input_size() == 5:
+            query, key, value, bias, scale = node.input_values()
+            scores = ops.add(ops.multiply(ops.matmul(query, key, False, True), scale), bias)
+            mixed = ops.matmul(ops.softmax(scores, -1), value, False, False)
+            node.output(0).replace(mixed.output(0))
 
 
 def _use_convolutions(graph: Any) -> None:

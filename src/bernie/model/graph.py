@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from bernie.data.batch import HIDDEN
 from bernie.model.network import Network
@@ -63,7 +64,9 @@ class PackedGraph(nn.Module):
             if number < len(path):
                 x = block(x, Rows(heads, whole, everywhere))
             else:
-                queries = x.gather(1, kept[..., None].expand(-1, -1, x.shape[-1]))
+                # Whole vectors: `gather` would be exported as a copy of each number.
+                starts = torch.arange(ids.shape[0])[:, None] * ids.shape[1]
+                queries = functional.embedding(starts + kept, x.flatten(0, 1))
                 x = block(queries, Rows(heads, last, kept), context=x)
         if network.towers:
             x = network.tower("understanding").leave(x)

@@ -1,9 +1,10 @@
-"""Greedy decoding beside transformers' `generate` on a GPT-2 of the same shape and precision.
+"""Greedy decoding beside transformers' `generate` on a GPT-2 of the same shape.
 
-    python benchmarks/decoding.py [small] [base] [length] [--repeats N]
+    python benchmarks/decoding.py [small] [base] [length] [--repeats N] [--precision P]
 
 Weights are random. GPT-2 has as many layers as trunk and tower together. The two sides take turns,
-and each figure is the median of its runs.
+and each figure is the median of its runs. Without --precision, the peer takes bf16 where the
+hardware has it, and Bernie its default.
 """
 
 import argparse
@@ -21,6 +22,7 @@ from bernie.checkpoint.describe import load_description
 from bernie.checkpoint.load import Checkpoint
 from bernie.checkpoint.presets import preset
 from bernie.data.batch import LM, Head, Sequence
+from bernie.model.hardware import Hardware
 from bernie.options import DecodeOptions, RunOptions
 from bernie.tasks.decoding import Search
 
@@ -83,17 +85,20 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("parts", nargs="*", default=[*SHAPES, "length"])
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--precision", default="auto")
     flags = parser.parse_args()
+    options = RunOptions(precision=flags.precision)
+    hardware = Hardware.choose(options)
     tokenizer = load_description("bert-base-chinese")[1]
     for part in flags.parts:
         checkpoint = two_towers("small" if part == "length" else part, tokenizer)
-        backend = TorchBackend.for_prediction(checkpoint, RunOptions())
+        backend = TorchBackend.for_prediction(checkpoint, options)
         bernie = partial(ours, backend, tokenizer)
         if part == "length":
             for count in (512, 1024, 4096):
                 print(f"small, {count:,} tokens: {speeds([bernie], 1, count, 1)[0]:,.0f} tokens/s")
             continue
-        peer = gpt2(checkpoint.spec).to(backend.hardware.device, backend.hardware.dtype)
+        peer = gpt2(checkpoint.spec).to(hardware.device, hardware.dtype)
         for rows in (1, 8):
             a, b = speeds([bernie, partial(theirs, peer)], rows, SHAPES[part][1], flags.repeats)
             print(f"{part}, batch {rows}: {a:,.0f} tokens/s, GPT-2 {b:,.0f}, ratio {a / b:.2f}")

@@ -1,5 +1,8 @@
 """The packed path against transformers, which sees one sequence at a time."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import torch
@@ -115,6 +118,33 @@ def test_half_precision_is_finite_and_close(device, precision):
     learner = Learner(network.train(), half)
     losses = [learner.step(batch, 1e-2).item() for _ in range(15)]
     assert losses[-1] < 0.8 * losses[0]
+
+
+def test_long_sequences_in_bf16_are_close():
+    batch, half = random_sequences([64, 63, 60] * 6), Hardware(FP32.device, "bf16")
+    network = build(tiny_checkpoint(spread=0.2)).eval()
+    exact, rounded = (
+        np.concatenate(TorchBackend(network, h).run(batch, MLM)) for h in (FP32, half)
+    )
+    assert np.abs(rounded - exact).mean() < 0.03 * exact.std()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other OpenMP libraries are left alone")
+def test_a_loading_thread_keeps_no_team_of_helpers():
+    script = """
+import psutil, time, torch
+from bernie.model.hardware import dismiss_helper_threads
+torch.set_num_threads(3)
+threads = psutil.Process().num_threads
+alone = threads()
+torch.ones(2**20).sum()
+assert threads() > alone
+dismiss_helper_threads()
+while threads() > alone:
+    time.sleep(0.01)
+assert torch.ones(2**20).sum() == 2**20
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=60)
 
 
 def test_spare_embedding_rows_are_never_predicted():

@@ -190,10 +190,21 @@ def test_the_papers_shape_has_about_ten_billion_parameters():
     assert 10e9 < sum(parameter.numel() for parameter in network.parameters()) < 11e9
 
 
+def test_a_narrow_decoder_may_keep_its_last_layer_in_bf16(backend, monkeypatch):
+    monkeypatch.setattr("bernie.model.inference.SMALLEST_PACKED", 0)
+    half = Hardware(FP32.device, "bf16")
+    mixed = TorchBackend(prepare_for_prediction(deepcopy(backend.network), FP32, half), FP32)
+    ours, exact = (own.decoder(1).read_all([text(14)]) for own in (mixed, backend))
+    assert np.abs(ours - exact).max() < 0.05 * exact.std()
+
+
 def test_weights_laid_out_for_prediction_give_the_same_outputs(backend, monkeypatch):
     monkeypatch.setattr("bernie.model.inference.SMALLEST_PACKED", 0)
-    fast = TorchBackend(prepare_for_prediction(deepcopy(backend.network), FP32), FP32)
+    fast = TorchBackend(prepare_for_prediction(deepcopy(backend.network), FP32, FP32), FP32)
     for head in (LM, MLM):
         texts = [text(n, head=head) for n in (1, 14)]
         close(np.concatenate(fast.run(texts, head)), np.concatenate(backend.run(texts, head)))
-    close(fast.decoder(1).read_all([text(14)])[0], logits(backend, text(14))[0][-1])
+    for rows in (1, 2):  # one row has its own route
+        ours, plain = fast.decoder(rows), backend.decoder(rows)
+        close(ours.read_all([text(14)] * rows), plain.read_all([text(14)] * rows))
+        close(ours.step(np.full(rows, 7)), plain.step(np.full(rows, 7)))

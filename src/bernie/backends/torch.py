@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from bernie.checkpoint.load import Checkpoint
-from bernie.data.batch import Batch, Floats, Ints, Sequence, pack, split_by_tokens
+from bernie.data.batch import LM, Batch, Floats, Ints, Sequence, pack, split_by_tokens
 from bernie.model.build import build
 from bernie.model.decoder import CachedDecoder
 from bernie.model.hardware import Hardware, finite
@@ -19,7 +19,8 @@ from bernie.model.losses import correct_sum, loss_count, loss_sum
 from bernie.model.network import Network
 from bernie.options import RunOptions
 
-NARROWEST_HALF = 128  # below this width, a CPU loses more on casts than it gains from bf16
+# Below these widths, a CPU loses more on casts and calls than it gains from bf16.
+NARROWEST_HALF, NARROWEST_HALF_DECODER = 128, 257
 
 
 class TorchBackend:
@@ -30,11 +31,15 @@ class TorchBackend:
 
     @classmethod
     def for_prediction(cls, checkpoint: Checkpoint, options: RunOptions) -> "TorchBackend":
-        hardware = Hardware.choose(options)
-        narrow = hardware.device.type == "cpu" and checkpoint.spec.encoder.width < NARROWEST_HALF
-        if narrow and options.precision == "auto":
+        spec, hardware = checkpoint.spec, Hardware.choose(options)
+        vocabulary = hardware  # whose one product is large enough to gain at any width
+        narrow = spec.encoder.width < (
+            NARROWEST_HALF_DECODER if LM in spec.heads else NARROWEST_HALF
+        )
+        if narrow and hardware.device.type == "cpu" and options.precision == "auto":
             hardware = replace(hardware, precision="fp32")
-        return cls(prepare_for_prediction(build(checkpoint), hardware), hardware, fixed=True)
+        network = prepare_for_prediction(build(checkpoint), hardware, vocabulary)
+        return cls(network, hardware, fixed=True)
 
     def decoder(self, rows: int) -> CachedDecoder:
         return CachedDecoder(self.network, self.hardware, rows)

@@ -27,9 +27,8 @@ def direct(module: nn.Module, **replaced: Layer) -> Any:
     outputs, inputs = _packed_shape(module)
     if 0 < outputs * inputs <= _SMALL:
         return _in_panels([module], _PANEL)
-    if outputs > 8 * inputs:  # the vocabulary: for one row, a panel for each core is fastest
-        one_row = _in_panels([module], -(-outputs // torch.get_num_threads()))
-        return lambda x: one_row(x) if x.shape[0] == 1 else module.forward(x)
+    if outputs > 8 * inputs:  # the vocabulary: a panel for each core is fastest
+        return _in_panels([module], -(-outputs // torch.get_num_threads()))
     twin = copy.copy(module)
     vars(twin).update(module.named_parameters(recurse=False))
     for name, child in module.named_children():
@@ -51,19 +50,22 @@ def _packed_shape(module: nn.Module) -> tuple[int, ...]:
 
 
 def _in_panels(layers: list[Any], columns: int) -> Layer:
-    """A batch of narrow products, which reads a copy of the weights in order, on all cores."""
+    """One row as a batch of narrow products, which read a copy of the weights in order."""
     copies = _COPIES.setdefault(layers[0], {})
     if len(layers) in copies:
         return copies[len(layers)]
     weight = torch.cat([layer.packed.to_dense() for layer in layers])
     bias = torch.cat([layer.shift for layer in layers])
+    # A copy, since the layer itself would keep its own entry in `_COPIES` alive.
+    whole = PackedLinear(weight, bias) if len(layers) > 1 else copy.copy(layers[0])
     outputs, spare = len(bias), -len(bias) % columns
     panels = functional.pad(weight, (0, 0, 0, spare)).unflatten(0, (-1, columns)).mT.contiguous()
     bias, count = functional.pad(bias, (0, spare)).view(-1, 1, columns), len(panels)
 
     def forward(x: Tensor) -> Tensor:
-        rows, product = x.shape[0], torch.baddbmm(bias, x.expand(count, -1, -1), panels)
-        product = product.view(1, -1) if rows == 1 else product.transpose(0, 1).reshape(rows, -1)
-        return product[:, :outputs].contiguous() if spare else product
+        if x.shape[0] > 1:
+            return whole.forward(x)
+        product = torch.baddbmm(bias, x.expand(count, -1, -1), panels).view(1, -1)
+        return product[:, :outputs] if spare else product
 
     return copies.setdefault(len(layers), forward)

@@ -21,17 +21,20 @@ SMALLEST_PACKED = 2**16  # weights; below this, oneDNN's cost per call outweighs
 class PackedLinear(nn.Module):
     """In oneDNN's own layout: two or three times as fast on a few rows, about even on many."""
 
-    def __init__(self, linear: nn.Linear) -> None:
+    def __init__(self, weight: Tensor, bias: Tensor) -> None:
         super().__init__()
-        self.packed = torch.ops.mkldnn._reorder_linear_weight(linear.weight, None)
-        self.shift = linear.bias.detach()
+        self.packed = torch.ops.mkldnn._reorder_linear_weight(weight, None)
+        self.shift = bias.detach()
 
     def forward(self, x: Tensor) -> Tensor:
-        x = x.to(self.shift.dtype)
-        return torch.ops.mkldnn._linear_pointwise(x, self.packed, self.shift, "none", [], "")
+        x = x if x.dtype == self.shift.dtype else x.to(self.shift.dtype)
+        return torch.ops.mkldnn._linear_pointwise.default(
+            x, self.packed, self.shift, "none", [], ""
+        )
 
 
-def prepare_for_prediction(network: Network, hardware: Hardware) -> Network:
+def prepare_for_prediction(network: Network, hardware: Hardware, vocabulary: Hardware) -> Network:
+    """The last layer of generation may have a precision of its own, that of `vocabulary`."""
     keep_freed_pages(training=False)
     network.eval().requires_grad_(False).to(hardware.device)
     for module in list(network.modules()):
@@ -43,7 +46,7 @@ def prepare_for_prediction(network: Network, hardware: Hardware) -> Network:
         linear = nn.Linear(1, 1, device="meta")
         tied = head.tied(network.embeddings.word.weight)
         linear.weight, linear.bias = (nn.Parameter(tensor, requires_grad=False) for tensor in tied)
-        head.untied = _fast(linear, hardware)
+        head.untied = _fast(linear, vocabulary if _packs(linear, vocabulary) else hardware)
     for module in network.modules():  # as plain attributes, which are found ten times as fast
         vars(module).update(module.named_children())
         vars(module).update(module.named_parameters(recurse=False))
@@ -53,7 +56,11 @@ def prepare_for_prediction(network: Network, hardware: Hardware) -> Network:
 
 def _fast(linear: nn.Linear, hardware: Hardware) -> nn.Module:
     linear.to(hardware.dtype)  # once, where autocast would do it on every call
+    return PackedLinear(linear.weight, linear.bias) if _packs(linear, hardware) else linear
+
+
+def _packs(linear: nn.Linear, hardware: Hardware) -> bool:
     x86 = platform.machine() in ("x86_64", "AMD64") and torch.backends.mkldnn.is_available()
     native = hardware.precision in ("fp32", fastest_precision(hardware.device))
-    packs = hardware.device.type == "cpu" and x86 and native
-    return PackedLinear(linear) if packs and linear.weight.numel() >= SMALLEST_PACKED else linear
+    large = linear.weight.numel() >= SMALLEST_PACKED
+    return hardware.device.type == "cpu" and x86 and native and large

@@ -34,5 +34,8 @@ class RelativePositions(nn.Module):
         """
         u = self.content_bias.view(self.heads, 1, -1).to(query.dtype)
         v = self.position_bias.view(self.heads, 1, -1).to(query.dtype)
-        by_distance = torch.einsum("shqd,hdn->shqn", query + v, table)
-        return query + u, by_distance.gather(-1, columns.expand(-1, self.heads, -1, -1))
+        by_head = (query + v).transpose(0, 1)
+        by_distance = torch.bmm(by_head.flatten(1, 2), table).view(*by_head.shape[:3], -1)
+        return query + u, by_distance.transpose(0, 1).gather(
+            -1, columns.expand(-1, self.heads, -1, -1)
+        )

@@ -28,11 +28,15 @@ from bernie.tasks.language_model import perplexity
 from bernie.training.towers import warm_start
 
 
-def pretrain(flags, name, corpus, **options):
+def pretrain(flags, name, objective, corpus, **options):
+    recipe = "ernie-3.0"
+    if flags.alone:
+        recipe = flags.out / f"{name}.toml"
+        recipe.write_text(f"[towers]\n[objectives.{objective}]\n")
     start = {"model": flags.model} if flags.model else {"size": flags.size}
     options |= {"out": flags.out / name, "steps": flags.steps, "overwrite": True}
     options |= {"batch_size": flags.batch_size, "lr": flags.lr}
-    return bernie.pretrain(corpus, recipe="ernie-3.0", **start, **options)
+    return bernie.pretrain(corpus, recipe=recipe, **start, **options)
 
 
 def bigram_perplexity(tokenizer, train, test):
@@ -61,7 +65,7 @@ def bigram_perplexity(tokenizer, train, test):
 def language(flags):
     documents = list(read_documents([flags.data / "cctv-news"], ReadOptions()))
     test, train = documents[::160], [d for i, d in enumerate(documents) if i % 160]
-    model = pretrain(flags, "language", [{"text": text} for text in train])
+    model = pretrain(flags, "language", "document-lm", [{"text": text} for text in train])
     checkpoint = load_checkpoint(flags.out / "language")
     towers = checkpoint.spec.towers.model_copy(update={"memory": 0})
     checkpoint.spec = checkpoint.spec.model_copy(update={"towers": towers})
@@ -78,16 +82,19 @@ def relations(flags):
     test = [json.loads(line) for line in lines[::10]]
     path = flags.out / "cmeie.jsonl"
     path.write_text("\n".join(line for i, line in enumerate(lines) if i % 10), "utf-8")
-    model = pretrain(flags, "relations", path, triples=path)
+    model = pretrain(flags, "relations", "knowledge-text", path, triples=path)
     facts = [
         (s["subject"], s["object"]["@value"], r["text"], s["predicate"])
         for r in test
         for s in r["spo_list"]
     ]
     print(len(facts), "triples; majority", max(Counter(f[3] for f in facts).values()) / len(facts))
-    for name, shown in {"with the sentence": 3, "without": 2}.items():
-        right = [model.rank_relations(*fact[:shown])[0]["relation"] == fact[3] for fact in facts]
-        print(name, np.mean(right))
+    seeing, blind = (
+        np.array([model.rank_relations(*fact[:shown])[0]["relation"] == fact[3] for fact in facts])
+        for shown in (3, 2)
+    )
+    print("with the sentence", seeing.mean(), "without", blind.mean())
+    print("right only with it", (seeing & ~blind).sum(), "only without", (blind & ~seeing).sum())
 
 
 def questions(flags):
@@ -99,6 +106,7 @@ def questions(flags):
     held = set(list(dict.fromkeys(row["text"] for row in rows))[::10])
     test, train = ([row for row in rows if (row["text"] in held) == side] for side in (True, False))
     options = {"out": flags.out / "questions", "overwrite": True, "epochs": flags.epochs}
+    options["max_length"] = flags.max_length
     model = bernie.finetune(train, task="generate", model=flags.out / "language", **options)
     print(model.evaluate(test))
     print("copy the source", np.mean([rouge_l(row["text"], row["target"]) for row in test]))
@@ -140,6 +148,8 @@ def main():
     parser.add_argument("--batch-size", type=int, help="of pre-training")
     parser.add_argument("--lr", type=float, help="of pre-training")
     parser.add_argument("--epochs", type=float, help="of fine-tuning")
+    parser.add_argument("--max-length", type=int, help="of fine-tuning")
+    parser.add_argument("--alone", action="store_true", help="train only what a part measures")
     parser.add_argument("--every", type=int, default=1, help="`frozen` takes every Nth headline")
     flags = parser.parse_args()
     flags.out.mkdir(parents=True, exist_ok=True)

@@ -12,7 +12,7 @@ from bernie.checkpoint.config import ModelSpec
 from bernie.checkpoint.describe import as_damage
 from bernie.checkpoint.files import ModelFiles
 from bernie.data.backend import Runner
-from bernie.data.batch import TASK, Floats, Head, Ints, Sequence
+from bernie.data.batch import TASK, Floats, Head, Sequence
 from bernie.data.rows import INPUTS, SHORTEST_ROW, TOKENS, Rectangle, rectangles
 from bernie.errors import BernieError
 from bernie.options import RunOptions
@@ -46,20 +46,14 @@ class OpenVinoBackend:
         return import_quietly("openvino").AsyncInferQueue(self._compile("THROUGHPUT"))
 
     def warm_up(self) -> None:
-        """Compile both routes now, and have them make their kernels for short texts."""
+        """Compile both routes now, lay out their weights, and make the kernels for a short text."""
         with self.lock:
-            self._streams.set_callback(lambda *_: None)
             for length in (8, 16, 24, 32, 48, SHORTEST_ROW):
-                self._alone.infer(self._blank(1, length))
-            for rows in range(1, TOKENS // SHORTEST_ROW + 1):
-                for _ in self._streams:  # all at once, so that each stream gets one
-                    self._streams.start_async(self._blank(rows, SHORTEST_ROW))
-                self._streams.wait_all()
-
-    def _blank(self, rows: int, length: int) -> dict[str, Ints]:
-        blank = np.zeros((rows, length), dtype=np.int64)
-        kept = blank[:, :1] if self.head.kind == "pooled" else blank
-        return dict.fromkeys(INPUTS, blank) | {"kept": kept}
+                blank = np.zeros((1, length), dtype=np.int64)
+                kept = blank[:, :1] if self.head.kind == "pooled" else blank
+                self._alone.infer(inputs := dict.fromkeys(INPUTS, blank) | {"kept": kept})
+            for request in self._streams:
+                request.infer(inputs)
 
     def run(self, sequences: list[Sequence], head: str) -> list[Floats]:
         results: dict[int, Floats] = {}

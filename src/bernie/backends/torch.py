@@ -33,9 +33,8 @@ class TorchBackend:
     def for_prediction(cls, checkpoint: Checkpoint, options: RunOptions) -> "TorchBackend":
         spec, hardware = checkpoint.spec, Hardware.choose(options)
         vocabulary = hardware  # whose one product is large enough to gain at any width
-        narrow = spec.encoder.width < (
-            NARROWEST_HALF_DECODER if LM in spec.heads else NARROWEST_HALF
-        )
+        least = NARROWEST_HALF_DECODER if LM in spec.heads else NARROWEST_HALF
+        narrow = spec.encoder.width < least
         if narrow and hardware.device.type == "cpu" and options.precision == "auto":
             hardware = replace(hardware, precision="fp32")
         network = prepare_for_prediction(build(checkpoint), hardware, vocabulary)

@@ -43,16 +43,15 @@ def abilities(model: Predictor) -> list[str]:
 def add_model_routes(
     app: FastAPI, model: Predictor, worker: Worker, options: ServeOptions
 ) -> dict[str, Handler]:
-    """FastAPI describes them, but the gate calls them: its way there takes a small model's time."""
+    """FastAPI only describes them. The gate calls them, which spares each request its layers."""
     handlers: dict[str, Handler] = {}
 
     def route(path: str, answer: type) -> Callable[[Any], None]:
         def add(handle: Any) -> None:
             parse = handle.__annotations__["body"].parse
             handlers[path] = lambda body: handle(parse(body))
-            app.post(path, response_model=answer, include_in_schema=path in abilities(model))(
-                handle
-            )
+            listed = path in abilities(model)
+            app.post(path, response_model=answer, include_in_schema=listed)(handle)
 
         return add
 

@@ -106,7 +106,7 @@ def test_batches_have_few_areas_since_each_needs_its_own_kernels():
         lengths = rng.integers(3, rng.integers(4, 513), size=rng.integers(1, 20))
         found = rectangles(sequences(lengths, TASK, "token"), TASK, int(rng.integers(128, 513)))
         areas |= {rectangle.inputs["ids"].size for rectangle in found}
-    assert len(areas) <= 21
+    assert len(areas) <= 28
 
 
 def test_a_last_row_is_not_left_nearly_empty():

@@ -48,7 +48,7 @@ class OpenVinoBackend:
     def warm_up(self) -> None:
         """Compile both routes now, lay out their weights, and make the kernels for a short text."""
         with self.lock:
-            for length in (8, 16, 24, 32, 48, SHORTEST_ROW):
+            for length in (*range(8, 32, 4), *range(32, SHORTEST_ROW + 1, 8)):
                 blank = np.zeros((1, length), dtype=np.int64)
                 kept = blank[:, :1] if self.head.kind == "pooled" else blank
                 self._alone.infer(inputs := dict.fromkeys(INPUTS, blank) | {"kept": kept})

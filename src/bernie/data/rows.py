@@ -50,8 +50,8 @@ def rectangles(sequences: list[Sequence], head: str, tokens: int = TOKENS) -> li
 
 def _rounded(width: int, rows: int) -> int:
     """A runtime makes kernels for each new area, at up to 50 ms and 12 MB, so areas are few."""
-    area = width * rows
-    step = ROW_STEP // 2 if area <= 32 else ROW_STEP if area <= 96 or rows % 2 == 0 else 32
+    eighth = 1 << (width * rows - 1).bit_length() >> 3  # of the next power of two
+    step = min(max(eighth, 4), 32 if rows % 2 else ROW_STEP)
     return width + -width % step
 
 

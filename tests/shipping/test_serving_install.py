@@ -27,7 +27,9 @@ def installed_with(names):
 
 def test_nothing_else_is_imported():
     lines = (ROOT / "requirements-serve.txt").read_text().splitlines()
-    allowed = installed_with(line for line in lines if line[:1].isalpha()) | {"bernie"}
+    allowed = installed_with(Requirement(line).name for line in lines if line[:1].isalpha()) | {
+        "bernie"
+    }
     hidden = [
         module
         for module, owners in metadata.packages_distributions().items()

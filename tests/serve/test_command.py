@@ -26,7 +26,12 @@ class Zeros:
     def run(self, sequences, head):
         return [np.zeros((1, 2), np.float32) for _ in sequences]
 
-predictor.load = lambda name, **_: predictor.Predictor(name, *load_description(name), Zeros(), 64)
+def load(name, **_):
+    spec, tokenizer = load_description(name)
+    compressed = spec.model_copy(update={"runtime": "openvino"})
+    return predictor.Predictor(name, compressed, tokenizer, Zeros(), 64)
+
+predictor.load = load
 cyclopts.run(serve)
 """
 
@@ -48,6 +53,18 @@ def test_it_serves_on_loopback_without_torch_and_stops_cleanly(folders):
             assert (process.wait(20), process.stderr.read()) == (0, "")
         finally:
             process.kill()
+
+
+def test_only_the_models_thread_has_helpers(folders):
+    script = """
+import sys, torch, bernie
+from bernie.serve.server import _warm_thread
+torch.set_num_threads(3)
+thread = _warm_thread(bernie.load(sys.argv[1], device="cpu"))
+print(torch.get_num_threads(), thread.submit(torch.get_num_threads).result())
+"""
+    counts = subprocess.check_output([sys.executable, "-c", script, folders / "pretrained"])
+    assert counts.split() == [b"1", b"3"]
 
 
 def test_a_port_in_use_is_reported_before_the_model_loads(tmp_path):

@@ -179,3 +179,9 @@ def test_fastapi_reports_to_no_tracer(load, serve, monkeypatch):
     monkeypatch.setenv("FASTAPI_OTEL_AUTO_CONFIGURE", "true")
     assert serve(load("classify")).post("/predict", json={"inputs": ["好"]}).status_code == 200
     assert not asked
+
+
+def test_no_error_shows_where_the_model_lies(load, serve, folders):
+    detail = serve(load("pretrained")).post("/predict", json={"inputs": ["好"]}).json()["detail"]
+    assert detail.startswith("pretrained has not been fine-tuned")
+    assert str(folders) not in detail

@@ -3,7 +3,7 @@
 from concurrent.futures import Executor
 from importlib.metadata import version
 from importlib.resources import files
-from pathlib import PurePath
+from pathlib import Path
 from typing import Any
 
 from fastapi import FastAPI, Response
@@ -39,11 +39,12 @@ def create_app(model: Predictor, thread: Executor, options: ServeOptions, local:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         responses={status: {"model": Failure} for status in ("4XX", "5XX")},
     )
+    model.name = Path(model.name).absolute().name  # errors quote it, and clients need no path
     metrics = Metrics()
     handlers = add_model_routes(app, model, Worker(thread, options.batch_chars, metrics), options)
     task = model.spec.task
     about = {
-        "model": PurePath(model.name).name,
+        "model": model.name,
         "task": task and task.name,
         "labels": task and task.labels,
         "pair": task and task.pair,

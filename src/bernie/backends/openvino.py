@@ -12,8 +12,8 @@ from bernie.checkpoint.config import ModelSpec
 from bernie.checkpoint.describe import as_damage
 from bernie.checkpoint.files import ModelFiles
 from bernie.data.backend import Runner
-from bernie.data.batch import TASK, Floats, Head, Sequence
-from bernie.data.rows import INPUTS, SHORTEST_ROW, TOKENS, Rectangle, rectangles
+from bernie.data.batch import CLS_POSITION, TASK, Floats, Head, Sequence, Target
+from bernie.data.rows import SHORTEST_ROW, TOKENS, Rectangle, rectangles
 from bernie.errors import BernieError
 from bernie.options import RunOptions
 
@@ -47,11 +47,15 @@ class OpenVinoBackend:
 
     def warm_up(self) -> None:
         """Compile both routes now, lay out their weights, and make the kernels for a short text."""
+        by_shape = {}
+        for length in range(8, SHORTEST_ROW + 1):
+            blank = np.zeros(length, dtype=np.int64)
+            read = Target(CLS_POSITION if self.head.kind == "pooled" else blank)
+            (rectangle,) = rectangles([Sequence(blank, blank, {TASK: read})], TASK)
+            by_shape[rectangle.inputs["ids"].shape] = rectangle.inputs
         with self.lock:
-            for length in (*range(8, 32, 4), *range(32, SHORTEST_ROW + 1, 8)):
-                blank = np.zeros((1, length), dtype=np.int64)
-                kept = blank[:, :1] if self.head.kind == "pooled" else blank
-                self._alone.infer(inputs := dict.fromkeys(INPUTS, blank) | {"kept": kept})
+            for inputs in by_shape.values():
+                self._alone.infer(inputs)
             for request in self._streams:
                 request.infer(inputs)
 

@@ -7,7 +7,7 @@ belongs to the event loop, so nothing needs a lock.
 import asyncio
 import time
 from collections import deque
-from collections.abc import AsyncIterator, Callable, Generator, Iterable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Generator, Iterable, Iterator
 from concurrent.futures import Executor, Future
 from dataclasses import dataclass, field
 from functools import partial
@@ -117,11 +117,13 @@ class Worker:
 
     async def _drain(self) -> None:
         while self.jobs:
-            if not (batch := self._take()):
+            batch, cost = self._take()
+            if not batch:
                 continue
             took_all = not self.jobs and not any(job.waiting for job, _ in batch)
             began = time.perf_counter()
-            await self._run(batch, alone=took_all and len(batch) == 1)
+            alone = took_all and len(batch) == 1
+            await self._run(batch, partial(self._call_alone, cost=cost) if alone else self.call)
             # A long request goes to the back after each share, so short ones get past it.
             self.jobs.extend(job for job, _ in batch if not job.answer.done())
             if took_all and len(batch) > 1:
@@ -134,8 +136,8 @@ class Worker:
             seen = len(self.jobs)
             await asyncio.sleep(BRIEF)
 
-    def _take(self) -> _Batch:
-        """The oldest job's records, and those of its kind, up to the budget. None is split."""
+    def _take(self) -> tuple[_Batch, int]:
+        """Whole records of the oldest job and those of its kind, up to the budget; their cost."""
         batch: _Batch = []
         others: deque[_Job] = deque()
         room, run = self.budget, self.jobs[0].run
@@ -152,20 +154,19 @@ class Worker:
             elif job.waiting:
                 others.append(job)
         self.jobs = others
-        return batch
+        return batch, self.budget - room
 
-    async def _run(self, batch: _Batch, alone: bool = False) -> None:
+    async def _run(self, batch: _Batch, call: Callable[..., Awaitable[list[Result]]]) -> None:
         run, records = batch[0][0].run, [record for _, share in batch for record in share]
         self.metrics.batch_records.observe(len(records))
-        call = partial(self._call_alone, cost=sum(map(_cost, records))) if alone else self.call
         try:
             results = iter(await call(lambda: list(run(records))))
         except asyncio.CancelledError:
             raise
         except BaseException as error:  # a panic in a Rust library is no Exception
             if len(batch) > 1:  # halve until the request at fault stands alone
-                await self._run(batch[: len(batch) // 2])
-                await self._run(batch[len(batch) // 2 :])
+                await self._run(batch[: len(batch) // 2], self.call)
+                await self._run(batch[len(batch) // 2 :], self.call)
             elif not batch[0][0].answer.done():
                 batch[0][0].answer.set_exception(error)
             return

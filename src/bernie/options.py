@@ -1,7 +1,7 @@
 """Options that several commands share. Python takes them as keywords, the command line as flags."""
 
 import math
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from typing import Any, Literal, get_args
 
 from bernie.errors import BernieError
@@ -25,6 +25,10 @@ class ReadOptions:
     """Column that says which rows answer the same question, in ranking."""
     id_column: str | None = None
     """Column that is copied to each result as its id."""
+
+    def for_fingerprint(self) -> dict[str, Any]:
+        """The options as a stored corpus's fingerprint has them. A change here refuses resumes."""
+        return asdict(self)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,6 +12,7 @@ from bernie.checkpoint.describe import Model, describe
 from bernie.checkpoint.files import SPEC_FILE, ModelFiles
 from bernie.data.backend import Backend
 from bernie.data.batch import LM, MLM, RELATION, Floats
+from bernie.data.chunks import chunks
 from bernie.data.readers import read_inputs, read_labelled
 from bernie.data.records import Record
 from bernie.data.spacing import Speller
@@ -26,10 +27,6 @@ from bernie.tasks.fill_mask import fill_mask
 from bernie.tasks.language_model import NEW_TOKENS, opening, perplexity
 from bernie.tasks.qa import Answering
 from bernie.tasks.relations import relation_scores
-
-# Records are sorted by length within a chunk, and a chunk is all that is held in memory.
-CHUNK_CHARS = 200_000
-CHUNK_RECORDS = 4096
 
 
 def load(model: Model, **options: Any) -> "Predictor":
@@ -139,7 +136,7 @@ class Predictor:
             raise BernieError(f"{self.name} is compressed for its task, so it cannot embed.")
         if how.unsupported:
             raise BernieError(f"{self.name} embeds with {how.unsupported}, which Bernie lacks.")
-        for chunk in _chunks(read_inputs(_listed(data), ReadOptions(**options), None, pair=False)):
+        for chunk in chunks(read_inputs(_listed(data), ReadOptions(**options), None, pair=False)):
             vectors = embed(chunk, self.backend, self.tokenizer, self.window, how.pooling)
             if how.normalize:
                 vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
@@ -221,7 +218,7 @@ class Predictor:
 
 
 def predict_records(task: Task, backend: Backend, records: Iterable[Record]) -> Iterator[Result]:
-    for chunk in _chunks(records):
+    for chunk in chunks(records, len(task.spec.labels)):
         encoded = task.encode(chunk)
         own = by_record(encoded, task.run(backend, sequences_of(encoded)))
         yield from map(_with_id, chunk, task.decode_all(chunk, encoded, own))
@@ -234,15 +231,3 @@ def _with_id(record: Record, result: Result) -> Result:
 def _listed(data: Any) -> Any:
     """A lone record would otherwise be read as its keys."""
     return [data] if isinstance(data, dict) else data
-
-
-def _chunks(records: Iterable[Record]) -> Iterator[list[Record]]:
-    chunk, chars = [], 0
-    for record in records:
-        chunk.append(record)
-        chars += len(record.text) + len(record.pair or "")
-        if chars >= CHUNK_CHARS or len(chunk) == CHUNK_RECORDS:
-            yield chunk
-            chunk, chars = [], 0
-    if chunk:
-        yield chunk

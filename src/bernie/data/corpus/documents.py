@@ -10,7 +10,7 @@ from typing import Any
 
 from bernie.data.corpus.sources import Sources, as_paths, list_files, memory_rows, name_of
 from bernie.data.readers.cells import is_blank
-from bernie.data.readers.layouts import Layouts
+from bernie.data.readers.column_choices import ColumnChoices
 from bernie.data.readers.names import BODY
 from bernie.data.readers.sources import Source
 from bernie.data.readers.table import Line, Table, Tally
@@ -74,12 +74,12 @@ def _read(sources: Sources, options: ReadOptions, tally: Tally) -> Texts:
 
 def _texts(table: Table, options: ReadOptions, tally: Tally) -> Texts:
     """Each row's text, with its pair as a second paragraph."""
-    layouts = Layouts(options, prefer=BODY)
-    _, rows = layouts.follow(table)
-    if not layouts.main:
+    choices = ColumnChoices(options, prefer=BODY)
+    _, rows = choices.follow(table)
+    if not choices.main:
         tally.add("Skipped empty tables", table.name)
-    elif (layouts.main.text, layouts.main.pair) != ("text", None):
-        tally.add(f"Files read by their columns ({layouts.main})", table.name)
+    elif (choices.main.text, choices.main.pair) != ("text", None):
+        tally.add(f"Files read by their columns ({choices.main})", table.name)
     for where, cells, columns in rows:
         keys = filter(None, (columns.text or columns.tokens, columns.pair))
         yield where, "\n".join(_text(cells[key], where) for key in keys)

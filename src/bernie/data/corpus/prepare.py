@@ -65,7 +65,7 @@ def _prepare(
         sources = list(sources)  # it is read twice: for the fingerprint, then for the text
     name = name_of(sources)
     terms = [read_terms(paths) for paths in (lexicons, phrases)]
-    inputs = [VERSION, turns, digest(sources), asdict(options), terms]
+    inputs = [VERSION, turns, digest(sources), options.for_fingerprint(), terms]
     inputs += [tokenizer.vocabulary, asdict(tokenizer.settings)]
     fingerprint = hashlib.sha256(json.dumps(inputs).encode()).hexdigest()[:32]
 

@@ -7,9 +7,9 @@ from typing import Any
 
 from bernie.data.readers import names
 from bernie.data.readers.cells import NUMBER, as_text, native, too_long
+from bernie.data.readers.column_choices import ColumnChoices
 from bernie.data.readers.columns import Columns, takes_pairs
 from bernie.data.readers.entities import token_record, tokenized_record
-from bernie.data.readers.layouts import Layouts
 from bernie.data.readers.sources import is_path, open_table
 from bernie.data.readers.table import Cells
 from bernie.data.readers.tags import holds_tags, split_cell
@@ -43,13 +43,13 @@ class _Builder:
         self.options, self.task, self.pair = options, task, pair
 
     def from_items(self, items: Iterable[Any]) -> Iterator[Record]:
-        layouts = Layouts(self.options, self.task, self.pair)
+        choices = ColumnChoices(self.options, self.task, self.pair)
         for number, item in enumerate(items, 1):
             where = f"input {number}"
             if isinstance(item, str):
                 yield self._finish(Record(as_text(item, where), where=where))
             elif isinstance(item, Mapping):
-                yield self._record(where, item, layouts.of(item, where))
+                yield self._record(where, item, choices.of(item, where))
             elif isinstance(item, tuple | list) and len(item) == 2 and self.task != "tag":
                 second = None if item[1] is None else as_text(item[1], where)
                 yield self._finish(Record(as_text(item[0], where), second, where=where))
@@ -67,11 +67,11 @@ class _Builder:
                 self._finish(Record(as_text(cells["text"], where), where=where))
                 for where, cells in table.rows
             )
-        layouts = Layouts(options, self.task, self.pair)
-        sample, rows = layouts.follow(table)
-        if layouts.main and is_path(data):
-            note(f"{table.name}: reading {layouts.main}.")
-            _note_unnamed(table.name, sample[0], layouts.main)
+        choices = ColumnChoices(options, self.task, self.pair)
+        sample, rows = choices.follow(table)
+        if choices.main and is_path(data):
+            note(f"{table.name}: reading {choices.main}.")
+            _note_unnamed(table.name, sample[0], choices.main)
         return starmap(self._record, rows)
 
     def _record(self, where: str, cells: Cells, columns: Columns) -> Record:

@@ -10,7 +10,7 @@ from bernie.options import ReadOptions, TaskName
 _INPUT_FIELDS = ("text", "tokens", "question")
 
 
-class Layouts:
+class ColumnChoices:
     """JSON records need not all have the same fields, so each set of fields is looked at."""
 
     def __init__(

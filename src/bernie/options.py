@@ -9,6 +9,7 @@ from bernie.errors import BernieError
 TaskName = Literal["classify", "multilabel", "regress", "tag", "qa", "rank", "generate"]
 Recurrence = Literal["same-layer", "previous-layer"]
 Precision = Literal["auto", "fp32", "bf16", "fp16"]
+Offsets = Literal["characters", "utf-16"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,10 +26,24 @@ class ReadOptions:
     """Column that says which rows answer the same question, in ranking."""
     id_column: str | None = None
     """Column that is copied to each result as its id."""
+    sheet: str | None = None
+    """Sheet of a workbook: a name, or a number from 1."""
+    label_separator: str | None = None
+    """What stands between the labels of a cell."""
+    offsets: Offsets | None = None
+    """How a file's span offsets count. In utf-16, as in a browser, an emoji counts as two."""
+
+    def __post_init__(self) -> None:
+        if self.offsets is not None:
+            require_choice("offsets", self.offsets, get_args(Offsets))
+        if self.label_separator == "":
+            raise BernieError("--label-separator is empty. Give the mark, as in '#'.")
 
     def for_fingerprint(self) -> dict[str, Any]:
         """The options as a stored corpus's fingerprint has them. A change here refuses resumes."""
-        return asdict(self)
+        # Options that are newer than the first stored corpora count only when they are given.
+        newer = ("sheet", "label_separator", "offsets")
+        return {k: v for k, v in asdict(self).items() if k not in newer or v is not None}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -45,11 +45,14 @@ def suffix_of(path: StrPath) -> str:
 
 
 def read_lines(
-    path: StrPath, encoding: str | None = None, *, limit: int | None = None
+    path: StrPath, encoding: str | None = None, *, limit: int | None = None, ends: bool = False
 ) -> Iterator[tuple[int, str]]:
-    """Yield (number from 1, line without its ending). A line above `limit` is refused unread."""
-    number, size = 0, -1 if limit is None else limit + 2
-    with _open(path, encoding) as stream:
+    """Yield (number from 1, line), with its own ending if `ends`.
+
+    A line above `limit` is refused unread.
+    """
+    number, size = 0, -1 if limit is None else limit + 3
+    with _open(path, encoding, newline="") as stream:
         try:
             for number, line in enumerate(iter(partial(stream.readline, size), ""), 1):
                 if len(line) == size:
@@ -57,7 +60,7 @@ def read_lines(
                         f"{display_name(path)}, line {number}: the line has over {limit:,} "
                         "characters. Split it into smaller records."
                     )
-                yield number, line.removesuffix("\n").removeprefix("\ufeff")
+                yield number, (line if ends else line.rstrip("\r\n")).removeprefix("\ufeff")
         except UnicodeError as error:
             # Bytes are decoded a block ahead of the line that was last returned.
             ahead = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
@@ -90,7 +93,7 @@ def require_file(path: StrPath) -> Path:
 
 
 @contextmanager
-def _open(path: StrPath, encoding: str | None) -> Iterator[TextIO]:
+def _open(path: StrPath, encoding: str | None, newline: str | None = None) -> Iterator[TextIO]:
     encoding = encoding or "utf-8"
     try:
         is_utf8 = "\ufeff".encode(encoding, "ignore") == "\ufeff".encode()
@@ -99,7 +102,8 @@ def _open(path: StrPath, encoding: str | None) -> Iterator[TextIO]:
             f"Unknown --encoding {encoding!r}. Common ones are utf-8, gb18030, big5 and utf-16."
         ) from None
     with ExitStack() as stack:
-        stream = io.TextIOWrapper(_open_bytes(path, stack), "utf-8-sig" if is_utf8 else encoding)
+        codec = "utf-8-sig" if is_utf8 else encoding
+        stream = io.TextIOWrapper(_open_bytes(path, stack), codec, newline=newline)
         stack.callback(stream.detach)  # standard input must stay open
         try:
             yield stream

@@ -13,7 +13,7 @@ from bernie.options import ReadOptions
 
 SEPARATORS = {"\t": "a tab", ",": "a comma", ";": "a semicolon", "|": "a bar"}
 _QUOTED = re.compile(r'"(?:[^"]|"")*+"')
-_TAB_CELL = re.compile(rf"(?:^|\t)({_QUOTED.pattern}(?=\t|\Z)|[^\t\n]*)")
+_TAB_CELL = re.compile(rf"(?:^|\t)({_QUOTED.pattern}(?=\t|\Z)|[^\t\r\n]*)")
 _OPEN_CELL = re.compile(r'(?:^|\t)"(?:[^"]|"")*+\Z')
 csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARS))
 
@@ -45,8 +45,9 @@ def find_separator(head: list[str], options: ReadOptions, *, needs_header: bool)
 def split_lines(
     lines: Iterator[Line], name: str, separator: str, options: ReadOptions
 ) -> Iterator[GridRow]:
+    """Lines that come with their endings keep them inside a quoted cell."""
     head, lines = peek(lines)
-    if head and head[0][1].lower() == f"sep={separator}":
+    if head and clip(head[:1])[0].lower() == f"sep={separator}":
         next(lines)
         head = head[1:]
     rows = _split_roughly(clip(head), separator)
@@ -67,7 +68,7 @@ def _split_roughly(head: list[str], separator: str) -> list[list[str]]:
 def _split_csv(lines: Iterator[Line], name: str, separator: str, padded: bool) -> Iterator[GridRow]:
     first, lines = peek(lines, 1)
     start = number = first[0][0] if first else 1
-    texts = (line + "\n" for _, line in lines)
+    texts = (_ended(line) for _, line in lines)
     reader = csv.reader(texts, delimiter=separator, skipinitialspace=padded, strict=True)
     tally = Tally()
     try:
@@ -90,10 +91,10 @@ def _split_csv(lines: Iterator[Line], name: str, separator: str, padded: bool) -
 def _split_tabs(lines: Iterator[Line], width: int) -> Iterator[GridRow]:
     ahead: deque[Line] = deque()
     while item := ahead.popleft() if ahead else next(lines, None):
-        number, line = item
+        number, line = item[0], item[1].rstrip("\r\n")
         cells = line.split("\t")
         if '"' in line:
-            if _OPEN_CELL.search(line) and (joined := _join_lines(line, ahead, lines, width)):
+            if _OPEN_CELL.search(line) and (joined := _join_lines(item[1], ahead, lines, width)):
                 cells = joined
             elif len(cells) > width:
                 cells = _TAB_CELL.findall(line)
@@ -118,7 +119,7 @@ def _join_lines(
         if whole_rows > 1:
             break
         if '"' in part.replace('""', ""):
-            cells = _TAB_CELL.findall(text := "\n".join(parts))
+            cells = _TAB_CELL.findall(text := "".join(map(_ended, parts)).rstrip("\r\n"))
             if len(cells) == width and "\t".join(cells) == text:
                 for _ in parts[1:]:
                     ahead.popleft()
@@ -126,6 +127,10 @@ def _join_lines(
             if not _OPEN_CELL.search(text):
                 break
     return None
+
+
+def _ended(line: str) -> str:
+    return line if line.endswith(("\r", "\n")) else line + "\n"
 
 
 def _unquote(cell: str) -> str:

@@ -10,7 +10,7 @@ from bernie.data.readers.conll import looks_like_conll, read_conll
 from bernie.data.readers.delimited import SEPARATORS, find_separator, split_lines
 from bernie.data.readers.header import GridRow, name_rows
 from bernie.data.readers.json_files import looks_like_json, read_json
-from bernie.data.readers.table import MAX_LINE_CHARS, Line, Row, Table, clip, peek
+from bernie.data.readers.table import MAX_LINE_CHARS, Line, Row, Table, clip, peek, without_ends
 from bernie.data.readers.typed_files import read_memory, read_parquet, read_spreadsheet
 from bernie.data.text import StrPath, display_name, read_lines, suffix_of
 from bernie.errors import BernieError
@@ -33,25 +33,32 @@ def is_path(data: Any) -> bool:
 class Source:
     """A file whose `kind` is known: parquet, sheet, json, table or text. It can be read once.
 
-    Without `options`, it is a file that the reading options do not cover.
+    Without `options`, it is a file that the reading options do not cover. A line break in a
+    quoted cell is read as a line feed, unless the cells must be `untouched` for offsets into them.
     """
 
     def __init__(
-        self, path: StrPath, options: ReadOptions | None, *, long_lines: bool = False
+        self,
+        path: StrPath,
+        options: ReadOptions | None,
+        *,
+        long_lines: bool = False,
+        untouched: bool = False,
     ) -> None:
         self.name, self.suffix = display_name(path), suffix_of(path)
         self.options, self.kind = options or ReadOptions(), _KINDS.get(self.suffix, "text")
         self.prefix = f"{self.name}, {'row' if self.kind == 'sheet' else 'line'} "
         self.head: list[str] = []
-        self.lines: Iterator[Line] = iter(())
+        self._lines: Iterator[Line] = iter(())
         if self.kind not in ("parquet", "sheet"):
             # A JSON document may be one long line of many records.
             long_lines |= self.suffix == ".json" or self.name.lower().endswith(".zip")
             limit = None if long_lines else MAX_LINE_CHARS
-            first, self.lines = peek(
-                read_lines(path, options.encoding if options else None, limit=limit)
+            first, self._lines = peek(
+                read_lines(path, options.encoding if options else None, limit=limit, ends=untouched)
             )
             self.head = clip(first)
+        self.lines = without_ends(self._lines)
         self.filled = [line for line in self.head if line.strip()]
         if self.head and "\0" in self.head[0][:4]:
             remedy = "try --encoding utf-16-le or utf-16-be" if options else "save it as UTF-8"
@@ -82,7 +89,7 @@ class Source:
         """Every row as it is, any header too."""
         if self.kind == "sheet":
             return read_spreadsheet(self.name, self.options)
-        return split_lines(self.lines, self.name, separator, self.options)
+        return split_lines(self._lines, self.name, separator, self.options)
 
     def separator(self) -> str:
         """Of a file that must be a table."""
@@ -116,7 +123,7 @@ def open_table(
     if not is_path(data):
         name = f"the {type(data).__name__}"
         return Table(name, read_memory(data, name)), options
-    source = Source(data, options)
+    source = Source(data, options, untouched=True)
     name, tagging = source.name, labelled and task == "tag"
     if source.kind not in ("table", "text"):
         return Table(name, source.rows("")), options

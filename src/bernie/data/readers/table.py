@@ -47,9 +47,14 @@ def peek(items: Iterable[T], count: int = SAMPLE_ROWS) -> tuple[list[T], Iterato
     return head, chain(head, rest)
 
 
+def without_ends(lines: Iterable[Line]) -> Iterator[Line]:
+    return ((number, line.rstrip("\r\n")) for number, line in lines)
+
+
 def clip(lines: Iterable[Line]) -> list[str]:
     """Lines for judging a format, which shows at their two ends."""
-    return [line if len(line) < 20_000 else line[:10_000] + line[-10_000:] for _, line in lines]
+    texts = (line for _, line in without_ends(lines))
+    return [text if len(text) < 20_000 else text[:10_000] + text[-10_000:] for text in texts]
 
 
 def as_cells(item: Any, where: str) -> Cells:

@@ -1,5 +1,7 @@
 """Public data sets open unedited and without options, with their documented sizes."""
 
+import json
+
 import pytest
 
 from bernie.data.readers import read_inputs, read_labelled
@@ -46,6 +48,15 @@ def test_opens_unedited(shared, name, task, pair, count):
 def test_conll_has_its_published_number_of_entities(shared):
     data = read_labelled(shared / "data/conll2003/eng.testb", ReadOptions())
     assert sum(len(record.spans) for record in data.records) == 5648
+
+
+def test_chip_cdn_is_split_between_its_terms(shared):
+    path = shared / "data/chip-cdn/CHIP-CDN_train.json"
+    terms = [
+        row["normalized_result"].strip('"').split("##") for row in json.loads(path.read_bytes())
+    ]
+    records = read_labelled(path, ReadOptions()).records
+    assert [set(record.labels) for record in records] == [set(row) - {""} for row in terms]
 
 
 def test_a_malformed_row_is_named(shared):

@@ -1,4 +1,4 @@
-"""From tags to entities and back, in IOB1, BIO, BIOES, BMES and BILOU."""
+"""From tags to entities and back, in IOB1, BIO, BIOES, BMES, BILOU and IO (bare types)."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -44,9 +44,15 @@ def scheme_of(sentences: list[list[str]]) -> str:
     return "IOB1" if firsts["I"] > firsts["B"] else "BIO"
 
 
+def with_outside(scheme: str, outside: str) -> str:
+    """The name of a scheme whose outside tag may be another than O, such as "BIO/-"."""
+    return scheme if outside == "O" else f"{scheme}/{outside}"
+
+
 def spell(spans: list[Span], words: list[tuple[int, int]], scheme: str) -> list[str]:
     """One tag for each of the user's tokens, in the training file's scheme."""
-    only, begin, middle, last = tuple(_PREFIXES[scheme])
+    scheme, _, outside = scheme.partition("/")
+    only, begin, middle, last = tuple(_PREFIXES["IOB1" if scheme == "IO" else scheme])
     starts, ends = [start for start, _ in words], [end for _, end in words]
     tags = ["O"] * len(words)
     for type, start, end in spans:
@@ -55,4 +61,6 @@ def spell(spans: list[Span], words: list[tuple[int, int]], scheme: str) -> list[
         if scheme == "IOB1" and first and split_tag(tags[first - 1])[1] == type:
             prefixes = "B" + prefixes[1:]
         tags[first:stop] = [p if type == _NO_TYPE else f"{p}-{type}" for p in prefixes]
-    return tags
+        if scheme == "IO":
+            tags[first:stop] = [type] * len(prefixes)
+    return [outside if outside and tag == "O" else tag for tag in tags]

@@ -90,6 +90,10 @@ def structured(cell: Any) -> Any:
     return list(cell) if isinstance(cell, tuple) else cell
 
 
+def holds_records(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(item, dict) for item in value)
+
+
 def _spell(cell: Any, where: str) -> str:
     if cell is None:
         return ""

@@ -1,12 +1,14 @@
 """Choose the columns: by option, else by name, else by content, and never between equals."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from bernie.data.readers import names
 from bernie.data.readers.cells import structured
 from bernie.data.readers.column_pool import ColumnPool, show
-from bernie.data.readers.profile import is_flags, length
+from bernie.data.readers.flag_columns import is_flags
+from bernie.data.readers.hash_marks import SINGLE
+from bernie.data.readers.profile import length
 from bernie.data.readers.table import Cells
 from bernie.errors import BernieError
 from bernie.options import ReadOptions, TaskName
@@ -23,6 +25,10 @@ class Columns:
     flags: list[str] = field(default_factory=list)  # multi-label data with a 0/1 column a label
     group: str | None = None
     id: str | None = None
+
+    def unread(self, keys: Iterable[str]) -> list[str]:
+        used = {self.text, self.tokens, self.pair, self.label, self.group, self.id, *self.flags}
+        return [key for key in keys if key not in used]
 
     def __str__(self) -> str:
         shown = ("text", "tokens", "pair", "label", "group", "id")
@@ -46,8 +52,12 @@ def choose_columns(
     pair: bool | None,
     labelled: bool,
     prefer: Iterable[str] = (),
+    labels: Collection[str] = (),
 ) -> Columns:
-    """Without a `sample` of rows, only options and names count. `prefer` are names of texts."""
+    """Without a `sample` of rows, only options and names count.
+
+    `prefer` are names of texts. `labels` are the model's, each of which may have a column.
+    """
     free = ColumnPool(place, keys, sample)
     columns = Columns(
         text=free.given("text", options.text_column),
@@ -66,7 +76,7 @@ def choose_columns(
         columns.pair = _name_pair(free, columns.text, task, pair, chosen=bool(options.text_column))
     if labelled:
         columns.group = _name_group(free, columns, options.group_column)
-        columns.label = columns.label or _name_label(free, columns, task)
+        columns.label = columns.label or _name_label(free, columns, task, labels)
     needs_label = labelled and not columns.label and not columns.flags
     _infer_texts(free, columns, pair, needs_label=needs_label)
     if needs_label:
@@ -159,7 +169,9 @@ def _name_group(free: ColumnPool, columns: Columns, option: str | None) -> str |
     return group
 
 
-def _name_label(free: ColumnPool, columns: Columns, task: TaskName | None) -> str | None:
+def _name_label(
+    free: ColumnPool, columns: Columns, task: TaskName | None, labels: Collection[str]
+) -> str | None:
     if task == "qa":
         return free.best("label", ["answers"], names.ANSWER, ["label"])
     if task == "tag" or (task is None and not columns.pair and not free.named(["label"])):
@@ -167,15 +179,23 @@ def _name_label(free: ColumnPool, columns: Columns, task: TaskName | None) -> st
         found = [key for key in free.named(names.SPANS) if key in free.holding("entities", "list")]
         if found:
             return free.take("label", found)
-    flags = [key for key in free.keys if is_flags(free.cells(key)) and not str(key).isdecimal()]
+    flags = _flags(free, labels if task == "multilabel" else ())
     # One of the flags may happen to be called "quality".
     named = set(free.named(names.LABEL | names.VALUE)) - set(flags) or free.named(["label"])
     if not named and task in (None, "multilabel") and len(flags) > (1 if task else 2):
         columns.flags = flags
+        free.keys = [key for key in free.keys if key not in flags]
         return None
     tiers = [names.VALUE, names.LABEL] if task == "regress" else [names.LABEL | names.VALUE]
     answers = names.ANSWER if columns.pair else ()
     return free.best("label", ["label"], ["labels"], ["goldlabel"], *tiers, answers)
+
+
+def _flags(free: ColumnPool, labels: Collection[str]) -> list[str]:
+    """The columns of 0 and 1, and those named for one of the model's labels whatever they hold."""
+    usual = free.named(names.LABEL | names.VALUE)
+    named = (key for key in free.keys if not str(key).isdecimal())
+    return [k for k in named if k in labels or is_flags(free.cells(k), may_be_classes=k in usual)]
 
 
 def _infer_texts(
@@ -192,7 +212,10 @@ def _infer_texts(
     if needs_label and len(found) > 1 and set(free.keys) == set(found):
         short, other, *_ = sorted(found, key=lambda key: length(free.cells(key)))
         if 2 * length(free.cells(short)) > length(free.cells(other)):
-            raise free.ambiguous("label", found)
+            joined = [key for key in found if _joins_labels(free.cells(key))]
+            if len(joined) != 1:
+                raise free.ambiguous("label", found)
+            short = joined[0]
         found.remove(short)
     if has_text:
         columns.pair = free.take("pair", found)
@@ -210,6 +233,8 @@ def _infer_texts(
 
 def _infer_label(free: ColumnPool, task: TaskName | None) -> str:
     found = free.holding("entities") or free.holding("number", "class", "list")
+    if not found:  # sets of many labels seldom come again
+        found = [key for key in free.holding("text") if _joins_labels(free.cells(key))]
     if not found and len(free.sample) <= 20:  # too few rows for a label to come again
         found = [key for key in free.holding("text", "id") if str(key).isdecimal()]
     # The likeliest is suggested: that with the fewest values, if it has more than one.
@@ -218,3 +243,8 @@ def _infer_label(free: ColumnPool, task: TaskName | None) -> str:
     if label := free.take("label", found):
         return label
     raise free.missing("label", "the answers" if task == "qa" else "the label")
+
+
+def _joins_labels(cells: list[object]) -> bool:
+    """Whether many cells have # or ## between two names."""
+    return 5 * sum(bool(SINGLE.search(str(cell))) for cell in cells) >= len(cells)

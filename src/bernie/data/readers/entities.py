@@ -1,45 +1,66 @@
-"""Gold entities, from tags or from the span layouts of CLUENER, doccano, spaCy and Prodigy."""
+"""Records for tagging, from a text or its tokens, and from tags or spans."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from bernie.data.readers.cells import as_offset, as_text, is_blank, structured
-from bernie.data.readers.tags import align_tokens, decode_tags, holds_tags, join_tokens, split_cell
+from bernie.data.readers.cells import as_text, is_blank, native, structured
+from bernie.data.readers.offsets import Mark, counts_unevenly, settle_counting, trim
+from bernie.data.readers.spans import holds_spans, read_marks, read_spans
+from bernie.data.readers.table import Row, Tally
+from bernie.data.readers.tags import TagStyle, align_tokens, holds_tags, join_tokens, split_cell
 from bernie.data.records import Record, Span
 from bernie.errors import BernieError
-
-_TYPE_KEYS = ("type", "label", "labels", "entity_group", "tag", "entity")
-_START_KEYS = ("start", "start_offset", "start_idx", "start_pos", "begin")
-_END_KEYS = ("end", "end_offset", "end_idx", "end_pos")
-_MENTION_KEYS = ("text", "mention", "word", "entity")
+from bernie.options import Offsets
 
 
-def holds_spans(cell: Any) -> bool:
-    value = structured(cell)
-    if isinstance(value, dict):
-        return any(isinstance(item, dict) for item in value.values())
-    return isinstance(value, list) and any(isinstance(i, list | tuple | dict) for i in value)
+class EntityReader:
+    """Reads the rows of one file, which all spell their tags and count their offsets alike."""
 
+    def __init__(
+        self, name: str, rows: list[Row], text: str | None, gold: list[Any], offsets: Offsets | None
+    ) -> None:
+        """`gold` has each row's cell of tags or spans."""
+        self.gold = [_parsed(cell, where) for cell, (where, _) in zip(gold, rows, strict=True)]
+        self.tags = [cell for cell in self.gold if isinstance(cell, list) and not holds_spans(cell)]
+        self.style = TagStyle.of(Counter(tag for tags in self.tags for tag in tags))
+        self.counting = settle_counting(name, self._uneven(rows, text or ""), offsets)
 
-def tagged_record(text: Any, tokens: Any, gold: Any, where: str) -> Record:
-    """A tagging record from the cells of its text or tokens, and of its tags or spans."""
-    value = structured(gold)
-    if holds_spans(value) or (value in ([], {}) and text is not None):
-        if text is None:
-            raise BernieError(f"{where}: offsets count characters, so the record needs a text.")
-        text = as_text(text, where)
-        return Record(text, spans=_read_spans(text, value, where), where=where)
-    tags = split_cell(value, where)
-    record = tokenized_record(text, tokens, where, len(tags)) or token_record(
-        text, where, len(tags)
-    )
-    words = record.words or []
-    if len(words) != len(tags):
-        raise BernieError(
-            f"{where}: {len(words)} tokens but {len(tags)} tags. Give each token one."
+    def _uneven(self, rows: list[Row], key: str) -> Iterator[tuple[str, str, list[Mark]]]:
+        for (where, cells), gold in zip(rows, self.gold, strict=True):
+            text = cells.get(key)
+            if isinstance(text, str) and counts_unevenly(text) and holds_spans(gold):
+                yield where, as_text(text, where), read_marks(gold, where)
+
+    def record(self, text: Any, tokens: Any, gold: Any, where: str, tally: Tally) -> Record:
+        """From a row's cells of text and tokens, and its item of `self.gold`."""
+        if holds_spans(gold) or (gold in ([], {}) and native(text) is not None):
+            if native(text) is None:
+                raise BernieError(f"{where}: offsets count characters, so the record needs a text.")
+            record = Record(as_text(text, where), where=where)
+            spans = read_spans(record.text, gold, where, self.counting)
+        else:
+            tags, text = split_cell(gold, where), native(text)
+            record = tokenized_record(text, native(tokens), where, len(tags)) or token_record(
+                text, where, len(tags)
+            )
+            spans = self.style.decode(tags, record.words or [], where)
+        # A selection often catches the space beside a name, which no prediction includes.
+        trimmed = {Span(span.type, *trim(record.text, span.start, span.end)) for span in spans}
+        record.spans = sorted(
+            (span for span in trimmed if span.start < span.end), key=lambda s: (*s[1:], s.type)
         )
-    record.spans = decode_tags(tags, words, where)
-    return record
+        for _ in range(len(trimmed) - len(record.spans)):
+            tally.add("Spans left out, since they hold only spaces", where)
+        return record
+
+
+def _parsed(cell: Any, where: str) -> Any:
+    """A list of tags, or spans as they are. None for an empty cell."""
+    if is_blank(cell):
+        return None
+    value = structured(cell)
+    return value if isinstance(value, dict) or holds_spans(value) else split_cell(value, where)
 
 
 def tokenized_record(text: Any, tokens: Any, where: str, count: int | None = None) -> Record | None:
@@ -70,60 +91,3 @@ def token_record(cell: Any, where: str, count: int | None = None) -> Record:
 
 def holds_entities(cell: Any) -> bool:
     return holds_spans(cell) or holds_tags(cell)
-
-
-def _read_spans(text: str, value: Any, where: str) -> list[Span]:
-    spans = set()
-    try:
-        for kind, start, end, mention in _entries(value):
-            span = Span(
-                as_text(kind, where).strip(), as_offset(start, where), as_offset(end, where)
-            )
-            spans.add(_checked(span, mention, text, where))
-    except (AttributeError, TypeError, ValueError):
-        raise BernieError(
-            f"{where}: cannot read the entities {value!r:.80}.\n"
-            'Write each as [start, end, "TYPE"] or {"start": 0, "end": 2, "type": "TYPE"}.'
-        ) from None
-    return sorted(spans, key=lambda span: (span.start, span.end, span.type))
-
-
-def _entries(value: Any) -> Iterator[tuple[Any, Any, Any, Any]]:
-    """Yield type, start, end, and the mention where the layout has one."""
-    if isinstance(value, dict):
-        for kind, mentions in value.items():
-            for mention, places in (mentions or {}).items():
-                yield from ((kind, start, end, mention) for start, end in places or ())
-        return
-    for item in value:
-        if not isinstance(item, dict):
-            start, end, kind = item
-            yield kind, start, end, None
-            continue
-        fields = dict(item)
-        kind, start, end, mention = (
-            next((fields.pop(key) for key in keys if key in fields), None)
-            for keys in (_TYPE_KEYS, _START_KEYS, _END_KEYS, _MENTION_KEYS)
-        )
-        if isinstance(kind, list):
-            (kind,) = kind
-        if None in (kind, start, end):
-            raise ValueError
-        yield kind, start, end, mention
-
-
-def _checked(span: Span, mention: Any, text: str, where: str) -> Span:
-    # Only the mention can prove that an end is inclusive, as CLUENER's are.
-    if mention is not None and text[span.start : span.end] != mention:
-        if text[span.start : span.end + 1] != mention:
-            raise BernieError(
-                f"{where}: {mention!r:.40} is not at {span.start}-{span.end}, where the text has "
-                f"{text[span.start : span.end]!r:.40}. Correct the offsets; they count characters."
-            )
-        span = span._replace(end=span.end + 1)
-    if not span.type or not 0 <= span.start < span.end <= len(text):
-        raise BernieError(
-            f"{where}: {span.type!r} at {span.start}-{span.end} is no entity in a text of "
-            f"{len(text)} characters. It needs a type, and offsets from 0 with the end exclusive."
-        )
-    return span

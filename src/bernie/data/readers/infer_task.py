@@ -1,33 +1,40 @@
 """Tell the task from the labels, or stop where they could mean two."""
 
+from collections import Counter
+from itertools import chain, islice
 from typing import Any
 
 from bernie.data.readers import names
 from bernie.data.readers.cells import NUMBER, as_flag, as_text, is_blank, native, structured
 from bernie.data.readers.columns import Columns
 from bernie.data.readers.entities import holds_entities
-from bernie.data.readers.label_sets import label_separator, split_labels
+from bernie.data.readers.label_sets import hash_separator, label_separator, split_labels
 from bernie.data.readers.table import SAMPLE_ROWS, Row
+from bernie.data.readers.tags import one_tag_a_token
 from bernie.errors import BernieError
 from bernie.options import TaskName
 
 _SMALL = 20
 
 
-def infer_task(name: str, rows: list[Row], columns: Columns) -> TaskName:
-    if columns.label is None:
+def infer_task(name: str, rows: list[Row], columns: Columns, separator: str | None) -> TaskName:
+    if columns.label is None or separator:
         return "multilabel"
     gold = [(where, c) for where, cells in rows if not is_blank(c := cells.get(columns.label))]
     if names.fold(columns.label) in names.ANSWER and columns.pair:
         return _answers_task(name, rows, columns.label, columns.pair)
     cells = [cell for _, cell in gold]
-    filled = [cell for cell in cells if str(cell) not in ("[]", "{}")][:SAMPLE_ROWS]
+    filled = list(islice((cell for cell in cells if str(cell) not in ("[]", "{}")), SAMPLE_ROWS))
     tagged = [str(cell).strip() for cell in filled if holds_entities(cell)]
     if 2 * len(tagged) > len(filled) and set(tagged) != {"O"}:  # a lone O may be a class
         return "tag"
-    if any(isinstance(structured(cell), list) for cell in cells):
+    texts = {cell for cell in cells if type(cell) is str}
+    others = (cell for cell in cells if type(cell) not in (str, int))
+    if any(isinstance(structured(cell), list) for cell in chain(texts, others)):
         return "tag" if columns.tokens or names.fold(columns.label) in names.SPANS else "multilabel"
     labels = [as_text(cell, where).strip() for where, cell in gold]
+    if not columns.pair and _tags_tokens(rows[:SAMPLE_ROWS], columns):
+        return "tag"
     numbers = [float(label) for label in labels if NUMBER.fullmatch(label)]
     if (task := _several_labels(name, labels)) is not None:
         return task
@@ -67,9 +74,16 @@ def _answers_task(name: str, rows: list[Row], answer: str, context: str) -> Task
     return "qa"
 
 
+def _tags_tokens(rows: list[Row], columns: Columns) -> bool:
+    text, label = columns.tokens or columns.text or "", columns.label or ""
+    filled = [cells for _, cells in rows if not is_blank(cells.get(label))]
+    labels = [str(cells[label]).strip() for cells in filled]
+    return one_tag_a_token([cells.get(text) for cells in filled], labels)
+
+
 def _several_labels(name: str, labels: list[str]) -> TaskName | None:
-    distinct = set(labels)
-    if (separator := label_separator(list(distinct))) is None:
+    distinct = set(counts := Counter(labels))
+    if (separator := hash_separator(name, counts) or label_separator(list(distinct))) is None:
         return None
     mixes = {text: parts for text in distinct if len(parts := split_labels(text, separator)) > 1}
     parts = [part for mix in mixes.values() for part in mix]
@@ -81,7 +95,11 @@ def _several_labels(name: str, labels: list[str]) -> TaskName | None:
         finding = f"{example} could be two labels or a number with a decimal comma"
         raise _doubt(name, finding, "multilabel", "regress after writing numbers like 3.5")
     singles = {part for text in distinct - mixes.keys() for part in split_labels(text, None)}
-    if numeric or singles.issuperset(parts):
+    # With levels, a part is a path such as 体育##足球 or the start of one.
+    paths = {level for part in parts if "##" in part for level in (part, part.split("##")[0])}
+    if numeric or separator == "##" or (singles | paths).issuperset(parts):
+        return "multilabel"
+    if separator == "#" and 2 * len(singles.intersection(parts)) > len(set(parts)):
         return "multilabel"
     # "very good" and "very bad" share a word, yet there are more words than labels.
     if " " not in separator or len(set(parts) | singles) < len(distinct) > 6:

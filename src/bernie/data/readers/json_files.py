@@ -1,11 +1,13 @@
-"""JSON Lines, JSON arrays, and the nested layout of SQuAD and CMRC."""
+"""JSON Lines and JSON arrays."""
 
 import json
 import re
-from collections.abc import Iterable, Iterator
-from itertools import chain, count
+from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
+from bernie.data.readers.cells import holds_records
+from bernie.data.readers.layouts import squad
 from bernie.data.readers.names import INPUT, fold
 from bernie.data.readers.table import Line, Row, as_cells, peek
 from bernie.errors import BernieError
@@ -22,9 +24,11 @@ def read_json(lines: Iterator[Line], name: str, *, by_line: bool) -> Iterator[Ro
     """Rows of a JSON file. Only the name .jsonl (`by_line`) proves that a line is a record."""
     head, values = peek(json_values(lines, name, by_line), 2)
     items = _items(head[0][1], by_line) if len(head) == 1 else None
-    if items is None:
-        return _flatten(values, name)
-    return _flatten(((f"{name}, record {n}", item) for n, item in enumerate(items, 1)), name)
+    if items is not None:
+        values = ((f"{name}, record {n}", item) for n, item in enumerate(items, 1))
+    rows = ((at, item if type(item) is dict else as_cells(item, at)) for at, item in values)
+    # Flattened here so that a corpus can be in this layout too.
+    return squad.flatten(rows, name)
 
 
 def json_values(lines: Iterator[Line], name: str, by_line: bool) -> Iterator[tuple[str, Any]]:
@@ -65,29 +69,9 @@ def _invalid(name: str, first: int, error: Exception) -> BernieError:
 def _items(value: Any, by_line: bool) -> list[Any] | None:
     """The records, when the file's only value is an array of them or a wrapper around one."""
     if isinstance(value, list):
-        return None if by_line and not _holds_records(value) else value
+        return None if by_line and not holds_records(value) else value
     if isinstance(value, dict) and not any(fold(key) in INPUT for key in value):
-        arrays = [item for item in value.values() if _holds_records(item)]
+        arrays = [item for item in value.values() if holds_records(item)]
         if len(arrays) == 1:
             return arrays[0]
     return None
-
-
-def _holds_records(value: Any) -> bool:
-    return isinstance(value, list) and all(isinstance(item, dict) for item in value)
-
-
-def _flatten(items: Iterable[tuple[str, Any]], name: str) -> Iterator[Row]:
-    numbers = count(1)
-    for where, item in items:
-        cells = item if type(item) is dict else as_cells(item, where)
-        paragraphs = [cells] if "qas" in cells else cells.get("paragraphs")
-        if not paragraphs or not _holds_records(paragraphs):
-            yield where, cells
-            continue
-        for paragraph in paragraphs:
-            if not _holds_records(paragraph.get("qas")):
-                raise BernieError(f'{where}: a paragraph needs "qas", a list of questions.')
-            context = paragraph.get("context", paragraph.get("context_text"))
-            for question in paragraph["qas"]:
-                yield f"{name}, question {next(numbers)}", {"context": context, **question}

@@ -6,11 +6,14 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from bernie.data.readers.cells import as_flag, as_text, structured
+from bernie.data.readers.hash_marks import SINGLE, is_double, joins_with_double, joins_with_single
 from bernie.errors import BernieError, note
 
 # Each holds the marks that count as one. Spaces come last, since names of labels hold them too.
 _SEPARATORS = ("|｜", ";；", ",，", "、", "\x02", " \u3000\n")
+_PUNCTUATION = "".join(_SEPARATORS[:-1])
 _BRACKETED = re.compile(r"\s*\[([^][]*)\]\s*")  # a list without quotes, or as NumPy prints it
+_QUOTED = re.compile(r'\s*"([^"]*,[^"]*)"\s*')  # left over from a CSV file, as in CHIP-CDN
 
 
 def label_separator(texts: Sequence[str]) -> str | None:
@@ -19,18 +22,40 @@ def label_separator(texts: Sequence[str]) -> str | None:
     return next((marks for marks in _SEPARATORS if used & set(marks)), None)
 
 
+def hash_separator(name: str, cells: Counter[str]) -> str | None:
+    """Which of # and ## stands between labels, if either does."""
+    if not any("#" in cell for cell in cells):
+        return None
+    bare: Counter[str] = Counter()
+    for cell, count in cells.items():
+        bare[_bare(cell)] += count
+    if not is_double(bare):
+        return "#" if joins_with_single(bare) else None
+    other = label_separator(list(bare))
+    return "##" if joins_with_double(name, bare, lambda cell: split_labels(cell, other)) else None
+
+
 def split_labels(text: str, separator: str | None) -> list[str]:
-    parts = re.split(f"[{separator}]", _bare(text)) if separator else [_bare(text)]
+    text = _bare(text)
+    if separator in _SEPARATORS or separator == _PUNCTUATION:
+        parts = re.split(f"[{separator}]", text)
+    else:
+        parts = SINGLE.split(text) if separator == "#" else text.split(separator or "\0")
     return [part.strip() for part in parts if part.strip()]
 
 
 def read_label_sets(
-    cells: list[tuple[str, Any]], name: str, known: Collection[str]
+    cells: list[tuple[str, Any]], name: str, known: Collection[str], separator: str | None
 ) -> list[list[str]]:
     """The labels of each (place, cell). An empty cell has none. `known` are the model's."""
     values = [(where, structured(cell)) for where, cell in cells]
     values = [(w, v if isinstance(v, list) else as_text(v, w).strip()) for w, v in values]
-    split = _split_texts({v for _, v in values if isinstance(v, str)}, name, set(known))
+    texts = Counter(v for _, v in values if isinstance(v, str))
+    if separator := separator or _hashes_between(name, texts, set(known)):
+        note(f"{name}: labels are split at {separator!r}.")
+        split = {text: [text] if text in known else split_labels(text, separator) for text in texts}
+    else:
+        split = _split_texts(set(texts), name, set(known))
     sets = [
         [label for item in value if (label := as_text(item, where).strip())]
         if isinstance(value, list)
@@ -50,7 +75,23 @@ def read_label_sets(
 
 
 def _bare(text: str) -> str:
-    return (found[1] if (found := _BRACKETED.fullmatch(text)) else text).strip()
+    found = _BRACKETED.fullmatch(text) or _QUOTED.fullmatch(text)
+    return (found[1] if found else text).strip()
+
+
+def _hashes_between(name: str, texts: Counter[str], known: set[str]) -> str | None:
+    """As `hash_separator`, where the task is known to have several labels a row."""
+    hashed = [text for text in texts if "#" in text and text not in known]
+    other = label_separator(list(texts)) if hashed else None
+    if known:
+
+        def found(separator: str | None) -> int:
+            return sum(label in known for text in hashed for label in split_labels(text, separator))
+
+        best = max((other, "##", "#"), key=found)
+        return None if best == other else best
+    only_mark = hashed and not other and not any("##" in text for text in hashed)
+    return "#" if only_mark else hash_separator(name, texts)
 
 
 def _split_texts(texts: set[str], name: str, known: set[str]) -> dict[str, list[str]]:
@@ -70,7 +111,7 @@ def _split_texts(texts: set[str], name: str, known: set[str]) -> dict[str, list[
 
     def resplit(part: str) -> list[str]:
         """A row may have another separator than the rest, as its pieces show by being labels."""
-        pieces = split_labels(part, "".join(_SEPARATORS[:-1]))
+        pieces = split_labels(part, _PUNCTUATION)
         return pieces if pieces and part not in known and labels.issuperset(pieces) else [part]
 
     return {text: [p for part in parts for p in resplit(part)] for text, parts in split.items()}

@@ -1,35 +1,34 @@
 """Read a labelled file, or labelled rows in memory, for one task."""
 
-from collections.abc import Collection
+import os
+from collections.abc import Callable, Collection
+from functools import partial
 from typing import Any, get_args
 
 from bernie.data.readers.answers import read_answers
-from bernie.data.readers.cells import (
-    as_flag,
-    as_number,
-    as_text,
-    is_blank,
-    native,
-    structured,
-    too_long,
-)
+from bernie.data.readers.cells import as_number, as_text, is_blank, native, structured, too_long
 from bernie.data.readers.columns import Columns, choose_columns
-from bernie.data.readers.entities import holds_spans, tagged_record
+from bernie.data.readers.entities import EntityReader
+from bernie.data.readers.flag_columns import overlooked_flags, read_flags
 from bernie.data.readers.infer_task import infer_task
 from bernie.data.readers.label_sets import read_label_sets
+from bernie.data.readers.layouts import Reading, apply_layouts
 from bernie.data.readers.misreads import (
     note_classes,
     note_look_alikes,
     refuse_token_rows,
     refuse_unknown_header,
+    refuse_unread_input,
 )
-from bernie.data.readers.sources import open_table
+from bernie.data.readers.sources import Source, is_path, open_table
 from bernie.data.readers.table import SAMPLE_ROWS, Cells, Row, Tally
-from bernie.data.readers.tags import split_cell
 from bernie.data.records import MAX_RECORD_CHARS, LabelledSet, Record
-from bernie.data.tag_schemes import scheme_of
+from bernie.data.text import expand
 from bernie.errors import BernieError, note
 from bernie.options import ReadOptions, TaskName, require_choice
+
+# From a row's place, cells and gold to its record, or to None when it has no label.
+_Maker = Callable[[str, Cells, Any], Record | None]
 
 
 def read_labelled(
@@ -46,47 +45,71 @@ def read_labelled(
     """
     if task is not None:
         require_choice("task", task, get_args(TaskName))
-    table, options = open_table(data, options, task, labelled=True)
-    name, rows = table.name, list(table.rows)
-    if all(is_blank(cell) for _, cells in rows for cell in cells.values()):
-        raise BernieError(f"{name} is empty: it has no rows of data.")
-    keys = dict.fromkeys(key for _, cells in rows for key in cells)
-    # From all over the file, which may be sorted by class.
-    sample = [cells for _, cells in rows[:: max(1, len(rows) // SAMPLE_ROWS)]]
-    columns = choose_columns(name, keys, sample, options, task, pair=pair, labelled=True)
-    if task is None:
-        task = infer_task(name, rows, columns)
-        columns = choose_columns(name, keys, sample, options, task, pair=pair, labelled=True)
-    if task != "rank":
-        columns.group = None
+    reading = Reading(data, options, task, labelled=True, labels=labels)
+    rows = _open(reading)
+    name, tally = reading.name, reading.tally
+    keys = list(dict.fromkeys(key for _, cells in rows for key in cells))
+    task, columns = _choose(reading, rows, keys, pair)
 
-    tally = Tally()
-    records = _build(rows, _gold(name, rows, columns, task, labels), columns, task, tally)
+    gold, scheme = _gold(reading, rows, columns, task), "BIO"
+    make: _Maker = partial(_record, columns, task, tally)
+    if task == "tag":
+        entities = EntityReader(name, rows, columns.text, gold, options.offsets)
+        gold, make = entities.gold, partial(_tagged_record, columns, entities, tally)
+        sample = entities.tags[:: max(1, len(entities.tags) // SAMPLE_ROWS)]
+        scheme = reading.scheme or entities.style.scheme(sample)
+    records = _build(rows, gold, columns, task, make, tally)
     if not records:
         raise BernieError(f"{name}: no row has both a text and a label ({columns}).")
+
     if task == "classify" and all(str(key).isdecimal() for key in keys):
         refuse_unknown_header(records)
     if task == "tag":
         refuse_token_rows(name, records)
+    if task not in ("qa", "generate"):
+        refuse_unread_input(name, records, rows, columns.unread(keys))
     note(f"{name}: {len(records):,} examples for {task} ({columns}).")
     tally.report()
     if task in ("classify", "multilabel"):
         note_classes(name, records, labels)
     if task != "generate":
         note_look_alikes(records)
-    if task != "tag":
-        return LabelledSet(name, task, records)
-    cells = (row.get(columns.label or "") for row in sample)
-    tags = [split_cell(cell, name) for cell in cells if _lists_tags(cell)]
-    return LabelledSet(name, task, records, scheme_of(tags))
+    return LabelledSet(name, task, records, scheme)
 
 
-def _lists_tags(cell: Any) -> bool:
-    return isinstance(structured(cell), str | list) and not holds_spans(cell)
+def _open(reading: Reading) -> list[Row]:
+    data, options = reading.data, reading.options
+    # `open_table` opens the file again, which a pipe does not allow.
+    if is_path(data) and os.path.isfile(expand(data)):  # noqa: PTH113 - Path's raises if too long
+        reading.source = Source(data, options)
+    table, _ = apply_layouts(
+        reading, lambda: open_table(data, options, reading.task, labelled=True)
+    )
+    rows = list(table.rows)
+    if all(is_blank(cell) for _, cells in rows for cell in cells.values()):
+        reading.tally.report()
+        raise BernieError(f"{reading.name} is empty: it has no rows of data.")
+    return rows
+
+
+def _choose(
+    reading: Reading, rows: list[Row], keys: list[str], pair: bool | None
+) -> tuple[TaskName, Columns]:
+    name, options = reading.name, reading.options
+    choose = partial(choose_columns, name, keys, reading.sample, options, pair=pair, labelled=True)
+    task = reading.task or infer_task(name, rows, choose(None), options.label_separator)
+    columns = choose(task, labels=reading.labels)
+    if columns.flags:
+        named = (key for key in columns.unread(keys) if not str(key).isdecimal())
+        unseen = [key for key in named if all(is_blank(row.get(key)) for row in reading.sample)]
+        columns.flags += overlooked_flags(rows, unseen)
+    if task != "rank":
+        columns.group = None
+    return task, columns
 
 
 def _build(
-    rows: list[Row], gold: list[Any], columns: Columns, task: TaskName, tally: Tally
+    rows: list[Row], gold: list[Any], columns: Columns, task: TaskName, make: _Maker, tally: Tally
 ) -> list[Record]:
     records = []
     for (where, cells), label in zip(rows, gold, strict=True):
@@ -95,7 +118,7 @@ def _build(
                 tally.add(f"Rows skipped for want of a {lack}", where)
                 continue
             tally.add(f"Questions without a {lack}, kept since their answers are scored", where)
-        if (record := _record(where, cells, label, columns, task, tally)) is None:
+        if (record := make(where, cells, label)) is None:
             tally.add("Rows skipped for want of a label", where)
             continue
         if len(record.text) + len(record.pair or "") > MAX_RECORD_CHARS:
@@ -112,15 +135,13 @@ def _lacks(cells: Cells, columns: Columns) -> str | None:
     return "second text" if columns.pair and is_blank(cells.get(columns.pair)) else None
 
 
-def _gold(
-    name: str, rows: list[Row], columns: Columns, task: TaskName, known: Collection[str]
-) -> list[Any]:
+def _gold(reading: Reading, rows: list[Row], columns: Columns, task: TaskName) -> list[Any]:
     """Each row's label cell, after the steps that need the whole column."""
     if columns.label is None:
-        return [[key for key in columns.flags if _flag(c.get(key), where)] for where, c in rows]
+        return read_flags(rows, columns.flags)
     cells = [(where, row.get(columns.label)) for where, row in rows]
     if task == "multilabel":
-        sets = read_label_sets(cells, name, known)
+        sets = read_label_sets(cells, reading.name, reading.labels, reading.options.label_separator)
         return [s if columns.label in row else None for s, (_, row) in zip(sets, rows, strict=True)]
     gold = [cell for _, cell in cells]
     # SNLI and its kin write "-" where the annotators did not agree.
@@ -129,23 +150,24 @@ def _gold(
     return gold
 
 
-def _flag(cell: Any, where: str) -> bool:
-    text = as_text(cell, where).strip()
-    if (flag := as_flag(text or "0")) is None:
-        raise BernieError(f"{where}: {text!r:.40} stands in a column of 0 and 1. Correct it.")
-    return flag
+def _tagged_record(
+    columns: Columns, entities: EntityReader, tally: Tally, where: str, cells: Cells, gold: Any
+) -> Record | None:
+    if gold is None:
+        return None
+    if isinstance(relations := structured(cells.get("relations")), list):
+        for _ in relations:
+            tally.add("Relations left unread, since only entities are trained on", where)
+    text, tokens = (cells.get(key) if key else None for key in (columns.text, columns.tokens))
+    return entities.record(text, tokens, gold, where, tally)
 
 
 def _record(
-    where: str, cells: Cells, gold: Any, columns: Columns, task: TaskName, tally: Tally
+    columns: Columns, task: TaskName, tally: Tally, where: str, cells: Cells, gold: Any
 ) -> Record | None:
-    """The row's record, or None when it has no label."""
     text = cells.get(columns.text) if columns.text else None
     if task != "qa" and is_blank(gold):
         return None
-    if task == "tag":
-        tokens = native(cells.get(columns.tokens)) if columns.tokens else None
-        return tagged_record(native(text), tokens, gold, where)
     record = Record(as_text(text, where), where=where)
     if columns.pair:
         record.pair = as_text(cells.get(columns.pair), where)

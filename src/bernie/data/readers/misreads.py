@@ -1,15 +1,23 @@
 """Signs, in the finished records, that a file does not mean what it was read as."""
 
+import re
 import unicodedata
-from collections import Counter
-from collections.abc import Collection
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable
 
+from bernie.data.readers import names
 from bernie.data.readers.cells import NUMBER
 from bernie.data.readers.header import could_be_name
+from bernie.data.readers.profile import kind_of
+from bernie.data.readers.table import SAMPLE_ROWS, Cells, Row
 from bernie.data.records import Record
 from bernie.errors import BernieError, note
 
 _MAX_LISTED, _MAX_FLAGGED = 20, 5
+_BOOKKEEPING = re.compile(  # the end of a folded name: who labelled the row, and when
+    r"(annotator|annotatorname|rater|worker|labell?er|coder|judge|reviewer|user|username|by|hash"
+    r"|time|timestamp|date|createdat|updatedat|标注员|标注人|标注者|时间|日期)\d*$"
+)
 
 
 def refuse_unknown_header(records: list[Record]) -> None:
@@ -32,6 +40,59 @@ def refuse_token_rows(name: str, records: list[Record]) -> None:
             f"{name}: every sentence has one token.\n"
             "Write a token, a tab and its tag on each line, and an empty line after each sentence."
         )
+
+
+def refuse_unread_input(
+    name: str, records: list[Record], rows: list[Row], unread: list[str]
+) -> None:
+    """Rows with one input and different labels show that the label judges another field too."""
+    unread = [key for key in unread if not _is_bookkeeping(key)]
+    if not unread or len({record.text for record in records}) == len(records):
+        return
+    by_input: defaultdict[Hashable, list[Record]] = defaultdict(list)
+    for record in records:
+        by_input[record.text, record.pair].append(record)
+    clashes = [same for same in by_input.values() if same[1:] and len(set(map(_gold, same))) > 1]
+    if 5 * sum(map(len, clashes)) <= len(records):
+        return
+    cells = dict(rows)
+    for key in unread:
+        told = [same for same in clashes if _decides(key, same, cells)]
+        if 5 * sum(map(len, told)) > len(records) and _could_be_input(key, records, cells):
+            first = told[0][0]
+            other = next(record for record in told[0] if _gold(record) != _gold(first))
+            raise BernieError(
+                f"{name}: {sum(map(len, told)):,} of {len(records):,} rows share their input with "
+                f"a row of another label, and the field {key!r}, which is not read, tells them "
+                f"apart (first: {first.where} and {other.where.removeprefix(f'{name}, ')}).\n"
+                f"If the label depends on it, give --pair-column {key} or add it to the text. "
+                "If not, remove the field."
+            )
+
+
+def _is_bookkeeping(key: str) -> bool:
+    folded = names.fold(key)
+    is_id = folded in names.ID | names.GROUP or names.is_id_of_something(key)
+    return is_id or bool(_BOOKKEEPING.search(folded))
+
+
+def _gold(record: Record) -> Hashable:
+    return record.label, record.value, frozenset(record.labels or record.spans or ())
+
+
+def _decides(key: str, records: list[Record], cells: dict[str, Cells]) -> bool:
+    """Whether rows that agree in the field agree in their label."""
+    seen = {(str(cells[record.where].get(key)), _gold(record)) for record in records}
+    return len(seen) == len({value for value, _ in seen})
+
+
+def _could_be_input(key: str, records: list[Record], cells: dict[str, Cells]) -> bool:
+    """Not an id or a time of an unusual name, nor the label again in other words."""
+    column = [cells[record.where].get(key) for record in records]
+    is_label = len(set(map(str, column))) == len(set(map(_gold, records)))
+    if is_label and _decides(key, records, cells):
+        return False
+    return kind_of(column[:SAMPLE_ROWS]) not in ("id", "date")
 
 
 def note_classes(name: str, records: list[Record], known: Collection[str]) -> None:

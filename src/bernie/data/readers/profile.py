@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 from typing import Any, Literal
 
-from bernie.data.readers.cells import NUMBER, as_flag, is_blank, native, structured
+from bernie.data.readers.cells import NUMBER, is_blank, native, structured
 from bernie.data.readers.entities import holds_entities
 
 Kind = Literal["empty", "id", "date", "number", "entities", "list", "class", "text"]
@@ -42,8 +42,3 @@ def kind_of(column: list[Any]) -> Kind:
 def length(column: list[Any]) -> float:
     """The mean size of the cells in bytes, which weighs Chinese and English about alike."""
     return sum(len(str(cell).encode(errors="replace")) for cell in column) / max(len(column), 1)
-
-
-def is_flags(column: list[Any]) -> bool:
-    values = {as_flag(str(native(cell))) for cell in column if not is_blank(cell)}
-    return bool(values) and None not in values

@@ -1,9 +1,10 @@
 import json
-import shutil
+import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields
+from functools import partial
 from itertools import islice, pairwise
 
 import numpy as np
@@ -12,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bernie.data import corpus as c
-from bernie.data.corpus import prepare, store
+from bernie.data.corpus import prepare
 from bernie.data.corpus.annotate import Annotator
 from bernie.data.corpus.lexicon import Lexicon
 from bernie.data.vocabulary import add_terms, train_vocabulary
@@ -27,8 +28,8 @@ OPTIONS = ReadOptions()
 
 @pytest.fixture(autouse=True)
 def cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("BERNIE_CACHE", str(tmp_path / "cache"))
-    return tmp_path / "cache" / "corpora"
+    monkeypatch.setenv("BERNIE_CACHE", str(tmp_path / "scratch"))
+    return tmp_path / "cache"
 
 
 def make(texts, tokenizer=TOKENIZER, **keywords):
@@ -147,24 +148,25 @@ def test_a_store_is_reused_only_while_its_inputs_are_unchanged(tmp_path, cache, 
     def fingerprint(text="a b", term="a", tokenizer=TOKENIZER, kind="lexicons"):
         path.write_text(text)
         terms.write_text(term)
-        return c.prepare_corpus([path], tokenizer, options=OPTIONS, **{kind: [terms]}).fingerprint
+        keywords = {kind: [terms], "options": OPTIONS, "cache": cache}
+        return c.prepare_corpus([path], tokenizer, **keywords).fingerprint
 
     assert fingerprint() == fingerprint()
     assert capsys.readouterr().err.count("Preparing") == 1
     others = [fingerprint(text="a c"), fingerprint(term="b"), fingerprint(kind="phrases")]
     others.append(fingerprint(tokenizer=add_terms(TOKENIZER, ["三体"])[0]))
     assert len({fingerprint(), *others}) == 5
-    assert sys.platform == "win32" or cache.stat().st_mode & 0o077 == 0
+    assert sys.platform == "win32" or (cache / "corpora").stat().st_mode & 0o077 == 0
 
 
 def test_newer_and_damaged_stores_are_refused(cache):
-    folder = cache / make([CHINESE]).fingerprint
+    folder = cache / "corpora" / make([CHINESE], cache=cache).fingerprint
     (folder / "ids").write_bytes(b"1234")
     with pytest.raises(BernieError, match="damaged"):
-        make([CHINESE])
+        make([CHINESE], cache=cache)
     (folder / "corpus.json").write_text(json.dumps({"version": 99}))
     with pytest.raises(BernieError, match="newer Bernie"):
-        make([CHINESE])
+        make([CHINESE], cache=cache)
 
 
 TERMS = st.lists(st.text("aAb 北\U00020000", max_size=4), max_size=8)
@@ -185,30 +187,44 @@ def test_the_lexicon_finds_what_a_plain_search_does(entities, phrases, text):
     assert sorted(map(tuple, found.tolist())) == sorted(expected)
 
 
-def test_a_large_cache_is_pointed_out_and_may_be_deleted(cache, monkeypatch, capsys):
-    first = make([CHINESE])
-    assert str(cache) not in capsys.readouterr().err
-    monkeypatch.setattr(store, "_NOTED_BYTES", 100)
-    shutil.rmtree(cache)
-    assert_same(first, make([CHINESE]))
-    assert str(cache) in capsys.readouterr().err
+def test_a_store_that_an_earlier_release_kept_is_used_and_pointed_out(cache, monkeypatch, capsys):
+    kept = make([CHINESE], cache=cache)
+    assert_same(kept, make([CHINESE]))
+    capsys.readouterr()
+    monkeypatch.setenv("BERNIE_CACHE", str(cache))
+    before = set(cache.rglob("*"))
+    assert_same(kept, make([CHINESE]))
+    notes = capsys.readouterr().err
+    assert "Preparing" not in notes and f"{cache / 'corpora'} holds the text" in notes
+    make([ENGLISH])
+    assert set(cache.rglob("*")) == before
 
 
 def test_a_failure_leaves_no_store(cache):
     with pytest.raises(BernieError, match="no text"):
-        make([" ", "\u200b"])
-    assert not [path for path in cache.iterdir() if path.is_dir()]
+        make([" ", "\u200b"], cache=cache)
+    assert not list(cache.glob("corpora/*/"))
 
 
-def test_an_unusable_cache_folder_is_named(cache):
-    cache.parent.write_text("a file")
+def test_an_unusable_folder_is_named(tmp_path):
+    (tmp_path / "scratch").write_text("a file")
     with pytest.raises(BernieError, match="BERNIE_CACHE"):
         make([CHINESE])
+    with pytest.raises(BernieError, match="--corpus-cache"):
+        make([CHINESE], cache=tmp_path / "scratch")
+    with pytest.raises(BernieError, match="would be read as text"):
+        c.prepare_corpus([tmp_path], TOKENIZER, options=OPTIONS, cache=tmp_path / "kept")
 
 
-def test_callers_at_the_same_time_prepare_once(capsys):
+@pytest.mark.parametrize("kept", [True, False], ids=["in a folder", "under torchrun"])
+def test_callers_at_the_same_time_prepare_once(cache, capsys, monkeypatch, kept):
+    if not kept and sys.platform != "linux":
+        pytest.skip("only Linux shares files that have no name")
+    monkeypatch.setenv("LOCAL_WORLD_SIZE", "3")
+    monkeypatch.setenv("MASTER_PORT", f"test-{os.getpid()}")
     with ThreadPoolExecutor(3) as pool:
-        first, _, last = pool.map(make, [[CHINESE, ENGLISH] * 200] * 3)
+        each = partial(make, cache=cache if kept else None)
+        first, _, last = pool.map(each, [[CHINESE, ENGLISH] * 200] * 3)
     assert_same(first, last)
     assert capsys.readouterr().err.count("Preparing") == 1
 
@@ -224,14 +240,13 @@ def test_the_pool_gives_the_same_store_from_an_unguarded_script(tmp_path, cache,
         "prepare._CHUNK_BYTES = 500\n"
         f"tokenizer = Tokenizer({TOKENIZER.vocabulary!a}, TokenizerSettings())\n"
         f"rows = [dict(text=text) for text in {texts!a}]\n"
-        "prepare.prepare_corpus(rows, tokenizer, options=ReadOptions())\n"
+        f"prepare.prepare_corpus(rows, tokenizer, options=ReadOptions(), cache={str(cache)!a})\n"
     )
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "2")
     assert subprocess.check_output([sys.executable, script], text=True) == "ran\n"
-    monkeypatch.setenv("BERNIE_CACHE", str(tmp_path / "other"))
     monkeypatch.setattr(prepare, "_in_pool", None)  # a small corpus starts none
     alone = make(texts)
-    assert_same(alone, c.open_store(cache / alone.fingerprint, alone.name))
+    assert_same(alone, c.open_store(cache / "corpora" / alone.fingerprint, alone.name))
 
 
 @pytest.mark.parametrize("folder", ["sogou-news", "wikipedia-en"])

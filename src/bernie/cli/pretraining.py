@@ -22,6 +22,8 @@ class DataFlags:
     """Queries, titles and grades, for the relevance objective."""
     triples: list[str] | None = None
     """Head, relation and tail, for the knowledge-text objective. May be repeated."""
+    corpus_cache: str | None = None
+    """A folder in which to keep the prepared corpus for later runs. Its text can be read back."""
 
 
 Data = Annotated[DataFlags, Parameter(name="*", group=Group("Further data", sort_key=0))]

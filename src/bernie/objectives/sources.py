@@ -31,10 +31,11 @@ class DataOptions:
     dialogues: Paths = None
     search_log: StrPath | None = None
     triples: Paths = None
+    corpus_cache: StrPath | None = None  # a folder in which to keep prepared corpora
 
     def __post_init__(self) -> None:
         # Now, not after a large corpus has been prepared.
-        for paths in vars(self).values():
+        for paths in (self.lexicon, self.phrases, self.dialogues, self.search_log, self.triples):
             for path in _as_list(paths):
                 if not expand(path).exists():
                     raise BernieError(f"{os.fspath(path)}: no such file or folder. Check the path.")
@@ -51,7 +52,12 @@ class Sources:
     def _prepare(self, prepare: Callable[..., Corpus], source: Any) -> Corpus:
         lexicons, phrases = _as_list(self.options.lexicon), _as_list(self.options.phrases)
         return prepare(
-            source, self.tokenizer, lexicons=lexicons, phrases=phrases, options=self.reading
+            source,
+            self.tokenizer,
+            lexicons=lexicons,
+            phrases=phrases,
+            options=self.reading,
+            cache=self.options.corpus_cache,
         )
 
     @cached_property

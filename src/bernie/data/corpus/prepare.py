@@ -13,12 +13,14 @@ from pathlib import Path
 from typing import Any
 
 from bernie.data.corpus.annotate import Annotator
+from bernie.data.corpus.cache import kept_store, temporary_store
 from bernie.data.corpus.dialogues import read_dialogues
 from bernie.data.corpus.documents import read_documents
-from bernie.data.corpus.sources import Sources, digest, name_of
-from bernie.data.corpus.store import VERSION, Chunk, Corpus, cached_store
+from bernie.data.corpus.sources import Sources, as_paths, digest, name_of
+from bernie.data.corpus.store import VERSION, Chunk, Corpus
 from bernie.data.corpus.terms import read_terms
-from bernie.data.text import StrPath
+from bernie.data.folders import output_path
+from bernie.data.text import StrPath, expand
 from bernie.data.tokenizer import Tokenizer
 from bernie.errors import BernieError, note
 from bernie.options import ReadOptions
@@ -36,9 +38,13 @@ def prepare_corpus(
     lexicons: Iterable[StrPath] = (),
     phrases: Iterable[StrPath] = (),
     options: ReadOptions,
+    cache: StrPath | None = None,
 ) -> Corpus:
-    """Documents from files, folders or rows in memory. `lexicons` list entities."""
-    return _prepare(sources, tokenizer, lexicons, phrases, options, turns=False)
+    """Documents from files, folders or rows in memory. `lexicons` list entities.
+
+    The store is kept in the folder `cache`. Without one, it lasts only as long as the result.
+    """
+    return _prepare(sources, tokenizer, lexicons, phrases, options, cache, turns=False)
 
 
 def prepare_dialogues(
@@ -48,9 +54,10 @@ def prepare_dialogues(
     lexicons: Iterable[StrPath] = (),
     phrases: Iterable[StrPath] = (),
     options: ReadOptions,
+    cache: StrPath | None = None,
 ) -> Corpus:
     """The same store, in which a document is a dialogue and a sentence is a turn."""
-    return _prepare(path, tokenizer, lexicons, phrases, options, turns=True)
+    return _prepare(path, tokenizer, lexicons, phrases, options, cache, turns=True)
 
 
 def _prepare(
@@ -59,6 +66,7 @@ def _prepare(
     lexicons: Iterable[StrPath],
     phrases: Iterable[StrPath],
     options: ReadOptions,
+    cache: StrPath | None,
     turns: bool,
 ) -> Corpus:
     if isinstance(sources, Iterator):
@@ -75,13 +83,27 @@ def _prepare(
         done = _annotate(_batches(documents), Annotator(tokenizer, terms[0], terms[1], turns))
         return _report(done, name, has_terms=any(terms))
 
-    corpus = cached_store(fingerprint, name, build)
+    if cache is None:
+        corpus = temporary_store(fingerprint, name, build)
+    else:
+        corpus = kept_store(_outside(sources, cache), fingerprint, name, build)
     note(
         f"{name}: {len(corpus.document_starts) - 1:,} {'dialogues' if turns else 'documents'} "
         f"({len(corpus.held_out):,} held out), {len(corpus.sentence_starts) - 1:,} "
         f"{'turns' if turns else 'sentences'}, {len(corpus.ids):,} tokens."
     )
     return corpus
+
+
+def _outside(sources: Sources, cache: StrPath) -> Path:
+    folder = output_path(cache)
+    for path in as_paths(sources) or ():
+        if folder.resolve().is_relative_to(expand(path).resolve()):
+            raise BernieError(
+                f"--corpus-cache {cache} is inside {path}, so it would be read as text.\n"
+                "Give a folder outside the corpus."
+            )
+    return folder
 
 
 def _batches(documents: Iterable[str]) -> Iterator[list[str]]:
@@ -123,10 +145,13 @@ def _report(done: Iterable[tuple[int, Chunk]], name: str, *, has_terms: bool) ->
 def _in_pool(batches: Iterable[list[str]], annotator: Annotator) -> Iterator[tuple[int, Chunk]]:
     # Unlike multiprocessing, loky neither forks torch's threads nor runs the user's script again.
     from joblib.externals import loky
+    from joblib.externals.loky.backend import resource_tracker
 
     workers = min(loky.cpu_count(), _MAX_WORKERS)
     # Sent with each worker's start, it would hold up the next until that one had read it.
     scratch = tempfile.TemporaryDirectory()
+    # It holds the user's terms, so loky removes it if this process is killed.
+    resource_tracker.register(scratch.name, "folder")
     (path := Path(scratch.name) / "annotator").write_bytes(pickle.dumps(annotator))
     # Idle workers leave after the timeout, so none outlives a parent that was killed.
     pool = loky.ProcessPoolExecutor(workers, timeout=60, initializer=_start_worker, initargs=[path])
@@ -146,6 +171,7 @@ def _in_pool(batches: Iterable[list[str]], annotator: Annotator) -> Iterator[tup
     finally:
         pool.shutdown()
         scratch.cleanup()
+        resource_tracker.unregister(scratch.name, "folder")
 
 
 _annotator: Annotator  # in a worker

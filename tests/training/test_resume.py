@@ -14,7 +14,9 @@ from helpers import reviews
 
 import bernie
 from bernie import BernieError
+from bernie.training.resume_states import ResumeStates
 from bernie.training.step import Learner
+from bernie.training.world import World
 
 ROWS, DEV = reviews(10), reviews(6, seed=1)
 
@@ -102,6 +104,75 @@ def test_a_finished_run_is_replaced_only_when_asked_and_only_on_success(run, tmp
     assert contents(tmp_path / "out")["model.safetensors"] == first["model.safetensors"]
     assert run(seed=1, overwrite=True) == run("other", seed=1)
     assert (tmp_path / "out" / "notes.txt").read_text() == "mine"
+
+
+def everything_in(folder):
+    files = (path for path in folder.rglob("*") if path.is_file() and path.name != ".lock")
+    return {path.relative_to(folder): path.read_bytes() for path in files}
+
+
+@pytest.mark.parametrize("failure", [crash, stop(signal.SIGINT)], ids=["crash", "interrupt"])
+def test_the_old_run_stays_whole_until_the_new_one_replaces_it(run, tmp_path, failure):
+    run(tensorboard=True)
+    old, new = everything_in(out := tmp_path / "out"), {"seed": 1, "tensorboard": True}
+    with pytest.raises((SystemError, KeyboardInterrupt)):
+        run(overwrite=True, at={5: failure}, save_every=2, **new)
+    assert old.items() <= everything_in(out).items()
+    assert run(resume=True, **new) == run("unbroken", seed=1)
+    logs = {path.relative_to(out) for path in out.glob("tensorboard/*")}
+    assert logs and logs.isdisjoint(old)
+    run(overwrite=True)
+    assert everything_in(out).keys() == everything_in(tmp_path / "unbroken").keys()
+    assert not (out / "tensorboard").exists()
+
+
+def test_a_first_run_can_be_watched_in_its_folder(run, tmp_path):
+    seen = []
+    run(at={3: lambda: seen.extend((tmp_path / "out" / "metrics.jsonl").read_text().splitlines())})
+    assert [json.loads(line)["step"] for line in seen] == [1, 2]
+
+
+def test_a_state_with_a_flipped_bit_is_passed_over(run, tmp_path, capsys):
+    with pytest.raises(SystemError):
+        run(at={10: crash}, save_every=2)
+    newest = max((tmp_path / "out" / "resume").glob("*.pt"))
+    data = bytearray(newest.read_bytes())
+    weights = torch.load(newest)["learner"]["network"]["pooler.weight"]
+    data[data.index(weights.numpy().tobytes()) + 2] ^= 64
+    newest.write_bytes(data)
+    assert run(resume=True) == run("unbroken")
+    assert f"{newest.name} is damaged" in capsys.readouterr().err
+
+
+def test_so_is_one_with_a_damaged_shard(tmp_path):
+    states = ResumeStates(tmp_path)
+    for step in (1, 2):
+        states.shards(step).mkdir()
+        (states.shards(step) / "0.distcp").write_bytes(b"weights")
+        states.write(step, {"step": step})
+    (states.shards(2) / "0.distcp").write_bytes(b"wei\0\0\0\0")
+    assert [state["step"] for state in states.newest_first(World())] == [1]
+
+
+@pytest.mark.parametrize("name", ["run.json", "resume/settings.json"])
+def test_damaged_settings_are_named_and_can_be_overwritten(run, tmp_path, name):
+    first = run(steps=1)
+    (path := tmp_path / "out" / name).parent.mkdir(exist_ok=True)
+    for content in [b"[]", b"{", b"", b"{}", b"\xff", b'{"format_version": "1"}']:
+        path.write_bytes(content)
+        with pytest.raises(BernieError, match=f"{path.name} is damaged"):
+            run(steps=1, resume=True)
+    (tmp_path / "out" / "bernie.json").write_text("[]")
+    assert run(steps=1, overwrite=True) == first
+
+
+def test_a_damaged_line_of_metrics_does_not_stop_a_resumed_run(run, tmp_path, capsys):
+    with pytest.raises(KeyboardInterrupt):
+        run(at={3: stop(signal.SIGINT)})
+    with (tmp_path / "out" / "metrics.jsonl").open("r+b") as file:
+        file.write(b"[]\n")
+    run(resume=True)
+    assert "metrics.jsonl, line 1 is damaged" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("option", ["overwrite", "resume"])

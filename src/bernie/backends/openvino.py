@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from bernie.backends.graph_files import read_graph
 from bernie.backends.quiet import import_quietly
 from bernie.checkpoint.config import ModelSpec
-from bernie.checkpoint.describe import as_damage
 from bernie.checkpoint.files import ModelFiles
 from bernie.data.backend import Runner
 from bernie.data.batch import CLS_POSITION, TASK, Floats, Head, Sequence, Target
@@ -127,12 +127,10 @@ def sureness(head: Head, logits: Floats) -> float:
 def open_compressed(files: ModelFiles, spec: ModelSpec, options: RunOptions) -> Runner:
     if options.device not in ("auto", "cpu") or options.precision not in ("auto", "fp32"):
         raise BernieError(f"{files.name} is compressed: it runs on the CPU, in auto or fp32.")
-    core, head = import_quietly("openvino").Core(), spec.heads[TASK]
+    head = spec.heads[TASK]
 
     def graph(name: str) -> OpenVinoBackend:
-        paths = [files.require(f"{name}.{suffix}") for suffix in ("xml", "bin")]
-        with as_damage(paths[0]):
-            return OpenVinoBackend(core.read_model(*paths), head, options.precision)
+        return OpenVinoBackend(read_graph(files, name), head, options.precision)
 
     if spec.cascade is None:
         return graph(FIRST)

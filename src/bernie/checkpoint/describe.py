@@ -1,17 +1,17 @@
 """A model's spec and tokenizer, whichever library wrote it. Needs no torch."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 
-import pydantic
+import safetensors
 
-from bernie.checkpoint import foreign
+from bernie.checkpoint import checksums, foreign
 from bernie.checkpoint.config import FORMAT_VERSION, ModelSpec
-from bernie.checkpoint.files import SPEC_FILE, ModelFiles
-from bernie.checkpoint.vocab import read_foreign_tokenizer, read_vocabulary
+from bernie.checkpoint.files import SPEC_FILE, ModelFiles, as_damage, damaged
+from bernie.checkpoint.vocab import read_foreign_tokenizer, read_own_tokenizer
+from bernie.data.batch import RELATION, TASK
 from bernie.data.tokenizer import Tokenizer
 from bernie.errors import BernieError
+from bernie.tasks import TASKS
 
 Model = str | os.PathLike[str]
 
@@ -21,46 +21,71 @@ def load_description(model: Model) -> tuple[ModelSpec, Tokenizer]:
     return describe(ModelFiles(model))
 
 
-@contextmanager
-def as_damage(what: object) -> Iterator[None]:
-    """Parsers raise all kinds of errors on a broken file, and each means the same to a user."""
-    try:
-        yield
-    except (BernieError, MemoryError):
-        raise
-    except Exception as error:
-        cause = str(error).partition("\n")[0][:200] or type(error).__name__
-        if isinstance(error, pydantic.ValidationError):
-            first = error.errors()[0]
-            cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
-        raise BernieError(
-            f"{what} is damaged or not a BERT checkpoint ({cause}).\nCopy or download it again."
-        ) from error
-
-
 def describe(files: ModelFiles) -> tuple[ModelSpec, Tokenizer]:
     with as_damage(files.name):
-        if files.find(SPEC_FILE):
-            saved = files.json(SPEC_FILE)
-            if saved["format_version"] > FORMAT_VERSION:
-                raise BernieError(
-                    f"{files.name} has format version {saved['format_version']}, and this Bernie "
-                    f"reads up to {FORMAT_VERSION}. Upgrade Bernie to open it."
-                )
-            spec = ModelSpec.model_validate(saved)
-            tokenizer = Tokenizer(read_vocabulary(files.require("vocab.txt")), spec.tokenizer)
-        else:
-            encoder = foreign.encoder_config(foreign.read_config(files))
+        own = read_spec(files)
+        spec = _foreign_spec(files) if own is None or saved_by_transformers(files) else own
+        # transformers always lists the special tokens there, and Bernie never does.
+        if own is None or "cls_token" in files.json("tokenizer_config.json"):
             tokenizer = read_foreign_tokenizer(files)
-            spec = ModelSpec(
-                encoder=encoder,
-                tokenizer=tokenizer.settings,
-                embedding=foreign.embedding_spec(files),
-                max_length=files.json("sentence_bert_config.json").get("max_seq_length"),
-            )
+        else:
+            tokenizer = read_own_tokenizer(files, own.tokenizer)
     if len(tokenizer) > spec.encoder.vocab_size:
         raise BernieError(
             f"{files.name}: the vocabulary has {len(tokenizer)} entries and the model only "
             f"{spec.encoder.vocab_size}. Use the vocab.txt that came with the weights."
         )
-    return spec, tokenizer
+    return spec.model_copy(update={"tokenizer": tokenizer.settings}), tokenizer
+
+
+def saved_by_transformers(files: ModelFiles) -> bool:
+    """Saving over Bernie's folder, transformers leaves a bernie.json that may no longer be true."""
+    if "transformers_version" not in files.json("config.json"):
+        return False
+    if (path := files.weights()).suffix != ".safetensors":
+        return True
+    # It drops the tensors that only Bernie knows. If they are there, it saved just the config.
+    with as_damage(path), safetensors.safe_open(path, "numpy") as file:
+        return not any(name.startswith("bernie.") for name in file.offset_keys())
+
+
+def read_spec(files: ModelFiles) -> ModelSpec | None:
+    """What bernie.json says, if there is one."""
+    if (path := files.find(SPEC_FILE)) is None:
+        return None
+    saved = files.json(SPEC_FILE)
+    with as_damage(path):
+        if saved["format_version"] > FORMAT_VERSION:
+            raise BernieError(
+                f"{files.name} has format version {saved['format_version']}, and this Bernie "
+                f"reads up to {FORMAT_VERSION}. Upgrade Bernie to open it."
+            )
+        expected = saved.pop(checksums.KEY, {}).get(SPEC_FILE)
+        spec = ModelSpec.model_validate(saved)
+        if fault := _contradiction(spec):
+            raise damaged(path, fault)
+    checksums.verify(path, checksums.of_values(saved), expected)
+    return spec
+
+
+def _contradiction(spec: ModelSpec) -> str | None:
+    if spec.runtime == "openvino" and spec.task is None:
+        return "it names no task"
+    if (head := spec.heads.get(RELATION)) and head.size != len(spec.relations):
+        return f"it lists {len(spec.relations)} relations for a head of {head.size} outputs"
+    if (task := spec.task) is None:
+        return None
+    kind = TASKS[task.name]
+    if kind.head_name not in spec.heads:
+        return f"it lists no head for its task, {task.name}"
+    if kind.head_name == TASK and kind.head(task).size != (size := spec.heads[TASK].size):
+        return f"it lists {len(task.labels)} labels for a head of {size} outputs"
+    return "it lists a label twice" if len(set(task.labels)) < len(task.labels) else None
+
+
+def _foreign_spec(files: ModelFiles) -> ModelSpec:
+    return ModelSpec(
+        encoder=foreign.encoder_config(foreign.read_config(files)),
+        embedding=foreign.embedding_spec(files),
+        max_length=files.json("sentence_bert_config.json").get("max_seq_length"),
+    )

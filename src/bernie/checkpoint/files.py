@@ -3,11 +3,16 @@
 import json
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+import pydantic
+
 from bernie.checkpoint.presets import ALIASES
+from bernie.data.text import expand
 from bernie.errors import BernieError
 
 RUN_FILE = "run.json"  # the settings of the run that made a model
@@ -26,13 +31,36 @@ _SMALL_FILES = [
 ]
 
 
+def damaged(what: object, cause: str) -> BernieError:
+    return BernieError(f"{what} is damaged: {cause}.\nCopy or download it again.")
+
+
+@contextmanager
+def as_damage(what: object) -> Iterator[None]:
+    """Parsers raise all kinds of errors on a broken file, and each means the same to a user."""
+    try:
+        yield
+    except (BernieError, MemoryError):
+        raise
+    except Exception as error:
+        cause = str(error).partition("\n")[0][:200] or type(error).__name__
+        if isinstance(error, pydantic.ValidationError):
+            first = error.errors()[0]
+            cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+        elif isinstance(error, KeyError):
+            cause = f"it lacks {cause}"
+        raise BernieError(
+            f"{what} is damaged or not a BERT checkpoint ({cause}).\nCopy or download it again."
+        ) from error
+
+
 class ModelFiles:
     """The files of one model. From the Hub, weights are fetched only when they are asked for."""
 
     def __init__(self, model: str | os.PathLike[str]) -> None:
         self.name = os.fspath(model)
         self.repo: str | None = None
-        self.folder = Path(model).expanduser()
+        self.folder = expand(model)
         if self.folder.is_file():
             raise BernieError(
                 f"{self.name} is a file. Give the model's folder: {self.folder.parent}"
@@ -79,11 +107,15 @@ class ModelFiles:
 
     def json(self, *names: str) -> Any:
         """The first of these files that exists, or an empty object."""
-        path = self.find(*names)
+        if (path := self.find(*names)) is None:
+            return {}
         try:
-            return json.loads(path.read_bytes()) if path else {}
-        except ValueError as error:
-            raise BernieError(f"{path} is damaged: {error}.") from None
+            content = json.loads(path.read_bytes())
+        except (ValueError, RecursionError) as error:
+            raise damaged(path, str(error)) from None
+        if not isinstance(content, list if path.name == "modules.json" else dict):
+            raise damaged(path, f"it holds only {json.dumps(content)[:40]}")
+        return content
 
     def weights(self) -> Path:
         for name in WEIGHT_FILES:

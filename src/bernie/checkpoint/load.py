@@ -1,19 +1,17 @@
 """Opens a model by Hub name, alias or folder, whichever library wrote it."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
-import safetensors.torch
 import torch
 from torch import Tensor
 
-from bernie.checkpoint import foreign
+from bernie.checkpoint import checksums, foreign
 from bernie.checkpoint.config import ModelSpec
-from bernie.checkpoint.describe import Model, as_damage, describe
-from bernie.checkpoint.files import SPEC_FILE, ModelFiles
-from bernie.checkpoint.names import Format, our_names
-from bernie.checkpoint.pdparams import read_pdparams
+from bernie.checkpoint.describe import Model, describe, read_spec, saved_by_transformers
+from bernie.checkpoint.files import CONFIG_FILES, ModelFiles, as_damage
+from bernie.checkpoint.names import Format
+from bernie.checkpoint.weights import read_weights
 from bernie.data.batch import MLM, NEXT_SENTENCE, TASK, Head
 from bernie.data.tokenizer import Tokenizer
 from bernie.errors import BernieError, note
@@ -44,35 +42,31 @@ def read_checkpoint(files: ModelFiles) -> Checkpoint:
         raise BernieError(
             f"{files.name} was written by `bernie {made_by}`. Give the original model."
         )
-    path = files.weights()
-    config = {} if files.find(SPEC_FILE) else foreign.read_config(files)
+    path, own, layers = files.weights(), read_spec(files), spec.encoder.layers
+    if own and not saved_by_transformers(files):
+        weights = read_weights(path, "bert", layers, checksums.recorded(files, path.name))
+        return Checkpoint(spec, tokenizer, weights, files.name)
+    config = foreign.read_config(files)
     format: Format = "distilbert" if config.get("model_type") == "distilbert" else "bert"
-    weights = _read_weights(path, "paddle" if path.suffix == ".pdparams" else format, spec)
-    if config:
+    weights = read_weights(path, "paddle" if path.suffix == ".pdparams" else format, layers, None)
+    with as_damage(files.require(*CONFIG_FILES)):
         spec = _complete(spec, config, weights)
+    if own:
+        spec = _with_remembered(spec, own, files)
     return Checkpoint(spec, tokenizer, weights, files.name)
 
 
-def _read_weights(path: Path, format: Format, spec: ModelSpec) -> dict[str, Tensor]:
-    with as_damage(path):
-        if format == "paddle":
-            tensors = {name: torch.tensor(array) for name, array in read_pdparams(path).items()}
-        elif path.suffix == ".bin":
-            tensors = torch.load(path, map_location="cpu", weights_only=True)
-        else:
-            tensors = safetensors.torch.load_file(path)
-        weights = {}
-        names = our_names(list(tensors), format, spec.encoder.layers)
-        for name, tensor in zip(names, tensors.values(), strict=True):
-            # Paddle's linear layers are [in, out].
-            linear = tensor.ndim == 2 and not name.startswith(("embeddings.", "heads.mlm.weight"))
-            weights[name] = (
-                (tensor.T if linear and format == "paddle" else tensor).float().contiguous()
-            )
-    weights.pop("embeddings.position_ids", None)
-    if broken := next((name for name, w in weights.items() if not w.sum().isfinite()), None):
-        raise BernieError(f"{path} is damaged: {broken} holds NaN or infinity.")
-    return weights
+def _with_remembered(spec: ModelSpec, own: ModelSpec, files: ModelFiles) -> ModelSpec:
+    """Add what transformers has no place for, from the bernie.json that it left in the folder."""
+    update: dict[str, Any] = {"max_length": spec.max_length or own.max_length}
+    if not files.find("modules.json"):
+        update["embedding"] = own.embedding
+    if spec.encoder.tasks == own.encoder.tasks:
+        update["task_ids"] = own.task_ids
+    same_head = spec.heads.get(TASK) == own.heads.get(TASK)
+    if spec.task and own.task and same_head and spec.task.labels == own.task.labels:
+        update["task"] = own.task
+    return spec.model_copy(update=update)
 
 
 def _complete(spec: ModelSpec, config: dict[str, Any], weights: dict[str, Tensor]) -> ModelSpec:
@@ -103,6 +97,10 @@ def _complete(spec: ModelSpec, config: dict[str, Any], weights: dict[str, Tensor
         task := foreign.task_spec(config, len(last))
     ):
         heads[TASK] = TASKS[task.name].head(task)
+        # Where nobody named the labels, a config may list two placeholders for any number.
+        names = list((config.get("id2label") or {}).values())
+        if task.labels and len(names) != len(last) and set(names) - {"LABEL_0", "LABEL_1"}:
+            raise ValueError(f"id2label has {len(names)} labels for {len(last)} outputs")
     if any(head.kind == "pooled" for head in heads.values()):
         encoder["pooler"] = pooler or "tanh"  # if it is absent, building names it
     update = {"encoder": spec.encoder.model_copy(update=encoder), "heads": heads, "task": task}

@@ -2,10 +2,12 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 import tokenizers
 
-from bernie.checkpoint.files import ModelFiles
+from bernie.checkpoint import checksums
+from bernie.checkpoint.files import SPEC_FILE, ModelFiles, as_damage, damaged
 from bernie.data.tokenizer import SPECIAL_TOKENS, Tokenizer, TokenizerSettings
 from bernie.errors import BernieError
 
@@ -13,7 +15,8 @@ from bernie.errors import BernieError
 def read_vocabulary(path: Path) -> list[str]:
     """Lines are `token` or `token<TAB>id`."""
     # Not splitlines(): Chinese BERT has U+2028 as a token.
-    lines = path.read_text("utf-8-sig").removesuffix("\n").split("\n")
+    with as_damage(path):
+        lines = path.read_text("utf-8-sig").removesuffix("\n").split("\n")
     rows = [line.rpartition("\t") for line in lines]
     if all(tab and number.isdecimal() for _, tab, number in rows):
         return _in_id_order({int(number): token for token, _, number in rows}, path)
@@ -26,18 +29,39 @@ def _in_id_order(tokens: dict[int, str], source: object) -> list[str]:
     return [tokens[i] for i in range(len(tokens))]
 
 
+def read_own_tokenizer(files: ModelFiles, settings: TokenizerSettings) -> Tokenizer:
+    vocabulary = read_vocabulary(path := files.require("vocab.txt"))
+    if expected := checksums.recorded(files, path.name):
+        checksums.verify(path, checksums.of_values(vocabulary), expected)
+    else:  # tokenizer.json has a second copy. People do put their own words in unused entries.
+        for i, token in sorted(_fast_tokens(files.json("tokenizer.json")).items()):
+            if vocabulary[i : i + 1] != [token] and not token.startswith("[unused"):
+                raise damaged(path, f"line {i + 1} is not {token!r}, as tokenizer.json has it")
+    return Tokenizer(vocabulary, settings)
+
+
+def _fast_tokens(fast: dict[str, Any]) -> dict[int, str]:
+    return {i: token for token, i in fast.get("model", {}).get("vocab", {}).items()}
+
+
+def _foreign_tokens(files: ModelFiles, fast: dict[int, str]) -> dict[int, str]:
+    """From vocab.txt, unless tokenizer.json, which transformers reads, knows better."""
+    # Saving over Bernie's folder, transformers leaves the old vocab.txt there.
+    if not fast or (files.find("vocab.txt") and not files.find(SPEC_FILE)):
+        listed = read_vocabulary(files.require("vocab.txt"))
+        if len(listed) > max(fast, default=-1):  # or it has lost a line
+            return dict(enumerate(listed))
+    # A repeated entry of the original list leaves a gap in tokenizer.json.
+    return {i: f"[unused-{i}]" for i in range(max(fast))} | fast
+
+
 def read_foreign_tokenizer(files: ModelFiles) -> Tokenizer:
     config, fast = files.json("tokenizer_config.json"), files.json("tokenizer.json")
     if fast.get("model", {}).get("type", "WordPiece") != "WordPiece":
         raise BernieError(f"{files.name} has a {fast['model']['type']} tokenizer, not WordPiece.")
     if "Japanese" in config.get("tokenizer_class", ""):
         raise BernieError(f"{files.name} needs {config['tokenizer_class']}, which Bernie lacks.")
-    if fast and not files.find("vocab.txt"):
-        tokens = {i: token for token, i in fast["model"]["vocab"].items()}
-        # A repeated entry of the original list leaves a gap in this file.
-        tokens = {i: f"[unused-{i}]" for i in range(max(tokens))} | tokens
-    else:
-        tokens = dict(enumerate(read_vocabulary(files.require("vocab.txt"))))
+    tokens = _foreign_tokens(files, _fast_tokens(fast))
     added = {i: token for token, i in files.json("added_tokens.json").items()}
     added |= {
         int(i): token["content"] for i, token in config.get("added_tokens_decoder", {}).items()

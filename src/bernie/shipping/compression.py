@@ -2,16 +2,18 @@
 
 import random
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from bernie.backends.graph_files import write_graph
 from bernie.backends.openvino import FIRST, SECOND
 from bernie.backends.quiet import import_quietly
 from bernie.backends.torch import TorchBackend
 from bernie.checkpoint.config import ModelSpec
 from bernie.checkpoint.describe import Model
 from bernie.checkpoint.load import load_checkpoint
-from bernie.checkpoint.publish import publish, write_description
+from bernie.checkpoint.publish import write_description
 from bernie.data.batch import TASK
 from bernie.data.readers import read_inputs, read_labelled
 from bernie.data.records import Record
@@ -99,8 +101,8 @@ def compress(
         if not int8_only:
             search.try_students(original, running)
         best = search.best()
-        after = _save(best, spec, task, shop.path)
-        shop.finish()
+        shop.finish(partial(_write, best, spec, task))
+    after = sum((shop.path / f"{name}.bin").stat().st_size for name in _graphs(best))
     before = sum(tensor.nbytes for tensor in teacher.weights.values())
     note(f"Saved in {shop.path}: {best.name}.")
     note(f"  before  {before / 1e6:6.1f} MB  {search.describe(search.judge.original)}")
@@ -137,21 +139,14 @@ def _read(
     return others, held
 
 
-def _save(best: Trial, spec: ModelSpec, task: Task, folder: Path) -> int:
-    """Returns the weights' bytes."""
-    graphs = dict(zip((FIRST, SECOND), best.graphs, strict=False))
+def _graphs(trial: Trial) -> dict[str, Any]:
+    return dict(zip((FIRST, SECOND), trial.graphs, strict=False))
 
-    def write(draft: Path) -> None:
-        update = {"runtime": "openvino", "cascade": best.threshold, "max_length": task.window}
-        heads = {TASK: spec.heads[TASK]}
-        write_description(spec.model_copy(update=update | {"heads": heads}), task.tokenizer, draft)
-        for name, graph in graphs.items():
-            import_quietly("openvino").save_model(
-                graph, draft / f"{name}.xml", compress_to_fp16=False
-            )
 
-    publish(folder, write)
-    if SECOND not in graphs:  # an earlier cascade's
-        for suffix in ("xml", "bin"):
-            (folder / f"{SECOND}.{suffix}").unlink(missing_ok=True)
-    return sum((folder / f"{name}.bin").stat().st_size for name in graphs)
+def _write(best: Trial, spec: ModelSpec, task: Task, draft: Path) -> None:
+    sums: dict[str, str] = {}
+    for name, graph in _graphs(best).items():
+        sums |= write_graph(graph, draft, name)
+    update = {"runtime": "openvino", "cascade": best.threshold, "max_length": task.window}
+    spec = spec.model_copy(update=update | {"heads": {TASK: spec.heads[TASK]}})
+    write_description(spec, task.tokenizer, draft, sums)

@@ -7,11 +7,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
+from bernie.backends.openvino import SECOND
 from bernie.checkpoint.publish import require_free, require_writable
 from bernie.data.text import StrPath
 from bernie.errors import BernieError
 from bernie.options import TrainOptions
-from bernie.training.run_folder import RunFolder
+from bernie.training.run_folder import RunFolder, read_record
 
 T = TypeVar("T")
 
@@ -34,7 +35,7 @@ class Workshop(RunFolder):
         if not self.settings.exists():
             if not (self._is_empty() or (self.options.resume and self.finished)):
                 require_free(self.path, self.options.overwrite, "openvino")
-        elif json.loads(self.settings.read_bytes()).get("command") != "compress":
+        elif not self._work.is_dir() and read_record(self.settings).get("command") != "compress":
             raise BernieError(f"{self.path} holds an unfinished training run. Give another --out.")
         elif not self.options.overwrite:
             super()._check_free()
@@ -43,7 +44,13 @@ class Workshop(RunFolder):
         super().begin(identity)
         self._work.mkdir(exist_ok=True)
         if (journal := self._work / "decisions.json").exists():
-            self.decisions = json.loads(journal.read_bytes())
+            self.decisions = read_record(journal, dict[str, tuple[Any, float]])
+
+    def _start_log(self) -> None:
+        """It has no metrics of its own."""
+
+    def _stale(self) -> list[str]:
+        return [f"{SECOND}.xml", f"{SECOND}.bin"]  # an earlier cascade's
 
     @property
     def seconds_left(self) -> float:

@@ -18,6 +18,10 @@ def held_out_from(model: Model, data: LabelledSet, task: Task) -> list[Record]:
     """The dev set that fine-tuning took out of this data when it made the model."""
     files = ModelFiles(model)
     if "dev data" in (run := files.json(RUN_FILE)):
+        if not (isinstance(run.get("seed"), int) and run["seed"] >= 0):
+            raise BernieError(
+                f"{files.find(RUN_FILE)} is damaged: it has no seed.\nCopy it again, or give --dev."
+            )
         _, held = hold_out(data, task, run["seed"])
         if records_fingerprint(held) == run["dev data"]:
             note(f"The dev set is the {len(held):,} examples that fine-tuning held out.")

@@ -1,62 +1,63 @@
 """A run's output folder: who may write to it, its metrics, and its resume state."""
 
 import json
-import pickle
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self, cast
 
 import filelock
-import torch
+import pydantic
 
 from bernie.checkpoint.files import RUN_FILE, SPEC_FILE, WEIGHT_FILES, ModelFiles
-from bernie.checkpoint.publish import flush_to_disk, require_writable
+from bernie.checkpoint.publish import flush_to_disk, move_up, publish, require_writable
+from bernie.data.folders import output_path
 from bernie.data.text import StrPath
-from bernie.errors import BernieError, is_first_process, needs_extra, note
+from bernie.errors import BernieError, is_first_process, note
 from bernie.options import RunOptions, TrainOptions
 from bernie.predictor import Predictor, load
+from bernie.training.resume_states import ResumeStates
+from bernie.training.run_log import EVENT_FILES, METRICS_FILE, RunLog, board_writer
 from bernie.training.world import World
 
 STATE_VERSION = 1
-KEPT_STATES = 2
 _LOCK = ".lock"
 _WRITTEN = (
     "config.json",
     "vocab.txt",
     "tokenizer.json",
     "tokenizer_config.json",
-    "metrics.jsonl",
+    METRICS_FILE,
     "report.html",
     RUN_FILE,
 )
 
 
 class RunFolder:
-    """Nothing is written before `begin`, and an earlier model stays until the new one is saved."""
+    """Nothing is written before `begin`, and an earlier run stays whole until `finish`."""
 
     def __init__(self, out: StrPath, options: TrainOptions) -> None:
-        self.path = Path(out).expanduser()
+        self.path = output_path(out)
         self.options = options
         self.states = self.path / "resume"
         self.settings = self.states / "settings.json"
         self.record = self.path / RUN_FILE  # the settings, once the run has finished
-        self.metrics = self.path / "metrics.jsonl"
+        self._saved = ResumeStates(self.states)
+        # A run that replaces another logs aside, until its files replace the old ones together.
+        self._log, self._log_aside = RunLog(self.path), RunLog(self.states)
         self._lock = filelock.FileLock(self.path / _LOCK)
-        self._board: Any = None
         self.writes = is_first_process()
         if self.writes:
             self._check_free()
         if options.tensorboard:
-            _board_writer()
+            board_writer()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
-        if self._board:
-            self._board.close()
+        self._log.close()
         begun = self._lock.is_locked  # after which files are written, not read
         self._lock.release()
         if begun and isinstance(error, OSError):
@@ -75,10 +76,7 @@ class RunFolder:
         if self.options.resume and (ours or self._is_empty()):
             return
         if self.options.overwrite:
-            if self.finished and ModelFiles(self.path).json(SPEC_FILE).get("runtime") in (
-                "onnx",
-                "openvino",
-            ):
+            if self.finished and self._holds_derived_model():
                 raise BernieError(
                     f"{self.path} holds an exported or compressed model. Give another --out."
                 )
@@ -101,6 +99,11 @@ class RunFolder:
                 "model in it."
             )
 
+    def _holds_derived_model(self) -> bool:
+        with suppress(BernieError):  # a damaged model may be replaced
+            return ModelFiles(self.path).json(SPEC_FILE).get("runtime") in ("onnx", "openvino")
+        return False
+
     def _is_empty(self) -> bool:
         """Or as good as: a run that was killed as it began leaves these."""
         traces = {self.path / _LOCK, self.states, self.settings.with_suffix(".tmp")}
@@ -117,22 +120,33 @@ class RunFolder:
             raise BernieError(
                 f"Another run is writing to {self.path}. Give another --out."
             ) from None
+        move_up(self.path)  # the files of a run that was killed as it finished
         self._check_free()
         if self.options.resume and self.settings.exists():
             self.require_same(identity)
-            return
-        self._drop_states()
-        self.states.mkdir(exist_ok=True)
-        draft = self.settings.with_suffix(".tmp")
-        draft.write_text(json.dumps({"format_version": STATE_VERSION} | identity, indent=2))
-        draft.replace(self.settings)
+        else:
+            self._drop_states()
+            self.states.mkdir(exist_ok=True)
+            self._start_log()
+            draft = self.settings.with_suffix(".tmp")
+            draft.write_text(json.dumps({"format_version": STATE_VERSION} | identity, indent=2))
+            draft.replace(self.settings)
+        if self._log_aside.metrics.exists():
+            self._log = self._log_aside
+            note(f"The earlier run stays until this one ends. Metrics go to {self._log.metrics}.")
+
+    def _start_log(self) -> None:
+        if any((self.path / name).exists() for name in (METRICS_FILE, SPEC_FILE)):
+            self._log_aside.metrics.touch()
 
     def require_same(self, identity: dict[str, Any]) -> None:
         source = self.record if self.finished else self.settings
         if not source.exists():
             raise BernieError(f"{self.path} holds a model, but no run to resume.")
-        saved, settings = json.loads(source.read_bytes()), json.loads(json.dumps(identity))
-        if saved.pop("format_version") > STATE_VERSION:
+        saved, settings = read_record(source), json.loads(json.dumps(identity))
+        if not isinstance(version := saved.pop("format_version", None), int):
+            raise _damaged(source, "it has no format_version")
+        if version > STATE_VERSION:
             raise BernieError(f"A newer Bernie began the run in {self.path}. Upgrade to resume it.")
         if changed := [name for name in saved | settings if saved.get(name) != settings.get(name)]:
             differences = "; ".join(
@@ -144,90 +158,81 @@ class RunFolder:
                 "Repeat the first command's data and settings, or start again with --overwrite."
             )
 
-    def _saved_states(self) -> list[Path]:
-        return sorted(self.states.glob("step-*.pt"))
-
     def shards(self, step: int) -> Path:
-        return self.states / f"step-{step:09}.shards"
+        return self._saved.shards(step)
 
     def states_newest_first(self, world: World) -> Iterator[dict[str, Any]]:
-        """Only the first process reads them, so the others need not see the folder."""
-        for path in reversed(world.from_first(self._saved_states())):
-            state = None
-            try:
-                if self.writes:
-                    state = torch.load(path, map_location="cpu", weights_only=True)
-            except (RuntimeError, OSError, EOFError, pickle.UnpicklingError):
-                note(f"{path} is damaged, so the run goes back to the state before it.")
-            if state := world.from_first(state):
-                yield state
+        return self._saved.newest_first(world)
 
     def rewind(self, step: int, metrics_bytes: int) -> None:
         """Lines written after the state that the run goes on from are about to be written again."""
         if self.writes:
-            with self.metrics.open("ab") as file:
-                file.truncate(min(file.tell(), metrics_bytes))
-            if self.options.tensorboard:
-                self._board = _board_writer()(self.path / "tensorboard", purge_step=step + 1)
+            self._log.rewind(step, metrics_bytes, self.options.tensorboard)
 
     @contextmanager
     def saving(self, step: int) -> Iterator[dict[str, Any]]:
-        """Yields a state to fill. It counts once its file has its name, and older ones then go."""
-        path, draft = self.shards(step).with_suffix(".pt"), self.states / "step.tmp"
+        """Yields a resume state to fill."""
         state: dict[str, Any] = {}
         try:
             yield state
-            if not self.writes:
-                return
-            flush_to_disk(self.metrics)
-            torch.save(state | {"metrics_bytes": self.metrics.stat().st_size}, draft)
-            flush_to_disk(draft)
+            if self.writes:
+                flush_to_disk(metrics := self._log.metrics)
+                self._saved.write(step, state | {"metrics_bytes": metrics.stat().st_size})
         except (OSError, RuntimeError) as error:
             if not state and isinstance(error, RuntimeError):  # not from writing a file
                 raise
-            draft.unlink(missing_ok=True)
-            raise OSError(f"{path.name} is incomplete") from error
-        draft.replace(path)
-        for old in [saved for saved in self._saved_states() if saved <= path][:-KEPT_STATES]:
-            old.unlink()
-            shutil.rmtree(old.with_suffix(".shards"), ignore_errors=True)
+            raise OSError(f"the state of step {step} is incomplete") from error
 
-    def finish(self) -> None:
-        self.settings.replace(self.record)
+    def finish(self, write: Callable[[Path], None] = lambda draft: None) -> None:
+        """`write` puts the results in a draft folder. They and the logs replace the old run."""
+        self._log.close()
+
+        def write_all(draft: Path) -> None:
+            write(draft)
+            # Copies, so that the run can still resume if the draft is lost.
+            shutil.copyfile(self.settings, draft / RUN_FILE)
+            if self._log is self._log_aside:
+                self._log.copy_to(draft)
+
+        publish(self.path, write_all, self._stale())
         self._drop_states()
+
+    def _stale(self) -> list[str]:
+        """Patterns of the earlier run's files that no new file of the same name may replace."""
+        return [EVENT_FILES] if self._log is self._log_aside else []
 
     def _drop_states(self) -> None:
         """Only what a run wrote: the user may have a folder of that name."""
-        for path in [self.settings, *self._saved_states(), self.states / "step.tmp"]:
-            path.unlink(missing_ok=True)
-        for shards in self.states.glob("step-*.shards"):
-            shutil.rmtree(shards)
+        self.settings.unlink(missing_ok=True)
+        self._saved.delete()
+        self._log_aside.delete()
         if self.states.exists() and not any(self.states.iterdir()):
             self.states.rmdir()
 
     def log(self, line: dict[str, Any]) -> None:
-        if not self.writes:
-            return
-        with self.metrics.open("a") as file:
-            file.write(json.dumps(line) + "\n")
-        if self._board:
-            group = "held_out" if "held_out" in line else "train"
-            for name, value in line.get("held_out", line).items():
-                if name != "step":
-                    self._board.add_scalar(f"{group}/{name}", value, line["step"])
+        if self.writes:
+            self._log.add(line)
 
     def read_metrics(self) -> list[dict[str, Any]]:
-        return [json.loads(line) for line in self.metrics.read_text().splitlines()]
+        return self._log.read()
+
+
+def read_record(path: Path, layout: Any = dict[str, Any]) -> dict[str, Any]:
+    """A JSON file that a run wrote in order to resume."""
+    try:
+        return pydantic.TypeAdapter(layout).validate_python(json.loads(path.read_bytes()))
+    except pydantic.ValidationError as error:
+        raise _damaged(path, error.errors()[0]["msg"]) from None
+    except ValueError as error:
+        raise _damaged(path, str(error)) from None
+
+
+def _damaged(path: Path, cause: str) -> BernieError:
+    return BernieError(
+        f"{path} is damaged: {cause}.\nRestore it from a copy, or start again with --overwrite."
+    )
 
 
 def trained_model(folder: RunFolder, running: RunOptions) -> Predictor:
     """None in all but the first process: the folder may be on another host."""
     return load(folder.path, **vars(running)) if folder.writes else cast(Predictor, None)
-
-
-def _board_writer() -> Any:
-    with needs_extra("tensorboard"):
-        import tensorboard  # noqa: F401  (torch's own message names no remedy)
-    from torch.utils.tensorboard import SummaryWriter
-
-    return SummaryWriter

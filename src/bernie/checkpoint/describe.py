@@ -2,8 +2,6 @@
 
 import os
 
-import safetensors
-
 from bernie.checkpoint import checksums, foreign
 from bernie.checkpoint.config import FORMAT_VERSION, ModelSpec
 from bernie.checkpoint.files import SPEC_FILE, ModelFiles, as_damage, damaged
@@ -44,6 +42,8 @@ def saved_by_transformers(files: ModelFiles) -> bool:
         return False
     if (path := files.weights()).suffix != ".safetensors":
         return True
+    import safetensors  # which a serving install lacks
+
     # It drops the tensors that only Bernie knows. If they are there, it saved just the config.
     with as_damage(path), safetensors.safe_open(path, "numpy") as file:
         return not any(name.startswith("bernie.") for name in file.offset_keys())

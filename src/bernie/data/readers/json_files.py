@@ -71,6 +71,8 @@ def _items(value: Any, by_line: bool) -> list[Any] | None:
     if isinstance(value, list):
         return None if by_line and not holds_records(value) else value
     if isinstance(value, dict) and not any(fold(key) in INPUT for key in value):
+        if isinstance(value.get("data"), str | dict):
+            return None  # one record of an annotation tool, whose list is its annotations
         arrays = [item for item in value.values() if holds_records(item)]
         if len(arrays) == 1:
             return arrays[0]

@@ -21,6 +21,7 @@ from bernie.data.readers.misreads import (
     refuse_unread_input,
 )
 from bernie.data.readers.sources import Source, is_path, open_table
+from bernie.data.readers.spills import refuse_spills, spare_columns
 from bernie.data.readers.table import SAMPLE_ROWS, Cells, Row, Tally
 from bernie.data.records import MAX_RECORD_CHARS, LabelledSet, Record
 from bernie.data.text import expand
@@ -96,9 +97,13 @@ def _choose(
     reading: Reading, rows: list[Row], keys: list[str], pair: bool | None
 ) -> tuple[TaskName, Columns]:
     name, options = reading.name, reading.options
+    spare = spare_columns(keys, reading.sample, options)
+    keys = keys[: len(keys) - len(spare)]
     choose = partial(choose_columns, name, keys, reading.sample, options, pair=pair, labelled=True)
-    task = reading.task or infer_task(name, rows, choose(None), options.label_separator)
-    columns = choose(task, labels=reading.labels)
+    columns = choose(task := reading.task, labels=reading.labels)
+    refuse_spills(rows, keys, spare, columns)
+    if task is None:
+        columns = choose(task := infer_task(name, rows, columns, options.label_separator))
     if columns.flags:
         named = (key for key in columns.unread(keys) if not str(key).isdecimal())
         unseen = [key for key in named if all(is_blank(row.get(key)) for row in reading.sample)]
@@ -129,10 +134,14 @@ def _build(
 
 
 def _lacks(cells: Cells, columns: Columns) -> str | None:
-    texts = [native(cells.get(key)) for key in (columns.text, columns.tokens) if key]
-    if all(is_blank(text) or text == [] for text in texts):
+    if _is_empty(cells, columns.text) and _is_empty(cells, columns.tokens):
         return "text"
     return "second text" if columns.pair and is_blank(cells.get(columns.pair)) else None
+
+
+def _is_empty(cells: Cells, key: str | None) -> bool:
+    cell = cells.get(key) if key else None
+    return not cell.strip() if type(cell) is str else is_blank(cell) or native(cell) == []
 
 
 def _gold(reading: Reading, rows: list[Row], columns: Columns, task: TaskName) -> list[Any]:

@@ -47,8 +47,11 @@ TERM = _names(
     "term terms word words entity phrase keyword name text 词 词语 词条 词汇 术语 关键词 实体 名称"
 )
 
+# What R, pandas and spreadsheets call columns that were given no name.
+DEFAULT = frozenset(f"{stem}{n}" for stem in ("v", "col", "column", "field") for n in range(1, 10))
+
 INPUT = TEXT | FIRST | SECOND | QUESTION | CONTEXT | TOKENS
-KNOWN = INPUT | CANDIDATE | ANSWER | SPANS | VALUE | LABEL | SOURCE | TARGET | GROUP | ID
+KNOWN = INPUT | CANDIDATE | ANSWER | SPANS | VALUE | LABEL | SOURCE | TARGET | GROUP | ID | DEFAULT
 
 
 def is_id_of_something(name: object) -> bool:

@@ -15,6 +15,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib import import_module
+from os import PathLike
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
@@ -75,7 +76,8 @@ def apply_layouts(
 
     `open_plain` gives the same two for data that no "file" layout recognises.
     """
-    reading.name = reading.source.name if reading.source else ""
+    reading.name = str(reading.data) if isinstance(reading.data, str | PathLike) else ""
+    reading.name = reading.source.name if reading.source else reading.name
     if layout := next((one for one in _layouts("file") if one.recognise(reading)), None):
         reading.set_rows(layout.convert(reading))
     else:

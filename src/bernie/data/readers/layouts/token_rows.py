@@ -1,19 +1,23 @@
 """Simple Transformers and Kaggle: a table with a row for each token, and its sentence's number."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, groupby
 from typing import Any
 
-from bernie.data.readers.cells import as_text, is_blank
+from bernie.data.readers.cells import as_text, is_blank, structured
 from bernie.data.readers.column_pool import ColumnPool
 from bernie.data.readers.layouts import Reading
-from bernie.data.readers.names import TOKEN
+from bernie.data.readers.names import TOKEN, fold
 from bernie.data.readers.table import Row
 from bernie.data.readers.tags import TagStyle, are_words, looks_like_tags
 from bernie.errors import BernieError
 
 READS = "rows"
+_NUMBER = re.compile(
+    r"(?i)(sentence:? ?)?[\w.:/-]*\d[\w.-]*", re.ASCII
+)  # 7, doc1-s7, "Sentence: 7"
 _SENTENCE = ("sentenceid", "sentenceidx", "sentid", "sentenceno", "sentence", "句子编号", "句号")
 _TAG = [("label", "labels"), ("ner", "nertag", "nertags"), ("tag", "tags", "标签"), ("pos", "upos")]
 
@@ -24,17 +28,16 @@ def recognise(reading: Reading) -> bool:
     sentence, token, tag = _columns(reading)
     if not token or not are_words([row.get(token) for row in reading.sample]):
         return False
-    if not reading.labelled or not tag:
-        return bool(sentence) and not reading.labelled
-    if not all(isinstance(row.get(tag), str) or is_blank(row.get(tag)) for row in reading.sample):
+    is_token = bool(reading.options.text_column) or fold(token) in TOKEN
+    if sentence and not reading.all_rows(lambda row: _is_number(row.get(sentence))):
+        return False  # it holds the sentences themselves
+    if not reading.labelled:
+        return bool(sentence) and fold(token) in TOKEN
+    if not tag or any(isinstance(structured(row.get(tag)), list | dict) for row in reading.sample):
         return False
-    tags = Counter(str(row.get(tag)).strip() for row in reading.sample)
-    if sentence:  # a column of whole sentences beside a word is another kind of data
-        numbers = (str(row.get(sentence)) for row in reading.sample)
-        return all(len(n) < 40 and n.count(" ") < 2 for n in numbers) and (
-            looks_like_tags(tags) or bool(reading.task) or _is_numbered(reading, sentence)
-        )
-    return len(reading.sample) > 4 and looks_like_tags(tags)
+    if looks_like_tags(Counter(str(row.get(tag)).strip() for row in reading.sample)):
+        return bool(sentence) or len(reading.sample) > 4
+    return bool(sentence) and is_token and _runs_on(reading, sentence)
 
 
 def convert(reading: Reading) -> Iterator[Row]:
@@ -63,11 +66,15 @@ def convert(reading: Reading) -> Iterator[Row]:
         yield rows[0][1], cells
 
 
-def _is_numbered(reading: Reading, sentence: str) -> bool:
-    """Whether the column holds numbers that run on over several rows."""
-    numbers = [str(cells.get(sentence)).strip() for _, cells in reading.rows]
-    runs = [number for number, _ in groupby(filter(None, numbers))]
-    return 2 * len(runs) <= len(numbers) and all(run[-1].isdecimal() for run in runs)
+def _is_number(cell: Any) -> bool:
+    return is_blank(cell) or bool(_NUMBER.fullmatch(str(cell).strip()))
+
+
+def _runs_on(reading: Reading, sentence: str) -> bool:
+    """Whether a sentence's number holds for several rows."""
+    numbers = [cells.get(sentence) for _, cells in reading.rows]
+    runs = groupby(str(number) for number in numbers if not is_blank(number))
+    return 2 * sum(1 for _ in runs) <= len(numbers)
 
 
 def _columns(reading: Reading) -> tuple[str, str, str]:

@@ -1,0 +1,94 @@
+"""Label Studio's JSON export: a task has its `data`, and `annotations` with a list of results."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from bernie.data.readers.cells import holds_records
+from bernie.data.readers.layouts import Reading
+from bernie.data.readers.table import Cells, Row
+from bernie.errors import BernieError
+
+READS = "rows"
+_LISTS = ("annotations", "completions")  # the second in exports before version 1.0
+
+
+def recognise(reading: Reading) -> bool:
+    return reading.all_rows(
+        lambda row: isinstance(row.get("data"), dict) and "text" not in row
+    ) and (not reading.labelled or any(key in row for row in reading.sample for key in _LISTS))
+
+
+def convert(reading: Reading) -> Iterator[Row]:
+    if not reading.labelled:
+        return ((where, _fields(task, where)) for where, task in reading.rows)
+    tasks = [
+        (where, _fields(task, where), _annotations(task, where)) for where, task in reading.rows
+    ]
+    results = [result for _, _, annotations in tasks for one in annotations for result in one]
+    control, kind = _control(reading, results)
+    reading.use_columns(label_column=control)
+    rows: list[Row] = []
+    for where, fields, annotations in tasks:
+        # Annotators who agree make one row. A task that nobody labelled is counted as skipped.
+        golds = {repr(gold := _gold(one, control, kind)): (gold, one) for one in annotations}
+        fields.pop(control, None)
+        rows += [(where, fields)] * (not golds)
+        for gold, one in golds.values():
+            relations = [result for result in one if result.get("type") == "relation"]
+            rows.append((where, fields | {control: gold, "relations": relations}))
+    if kind in ("choices", "taxonomy") and not reading.task:
+        several = any(len(cells.get(control, ())) > 1 for _, cells in rows)
+        reading.task = "multilabel" if several else "classify"
+    reading.task = reading.task or ("tag" if kind == "labels" else None)
+    return iter(rows)
+
+
+def _fields(task: Cells, where: str) -> dict[str, Any]:
+    if not isinstance(task.get("data"), dict):
+        raise BernieError(f'{where}: a Label Studio task needs "data", an object with its text.')
+    return {"id": task.get("id"), **task["data"]} if "id" in task else dict(task["data"])
+
+
+def _annotations(task: Cells, where: str) -> list[list[dict[str, Any]]]:
+    """The results of each annotation, or only of those that are marked as the ground truth."""
+    found: Any = next(filter(None, map(task.get, _LISTS)), [])
+    if not holds_records(found) or not all(holds_records(a.get("result") or []) for a in found):
+        raise BernieError(f'{where}: each annotation needs "result", a list of objects.')
+    done = [one for one in found if not one.get("was_cancelled")]
+    return [one.get("result") or [] for one in [a for a in done if a.get("ground_truth")] or done]
+
+
+def _control(reading: Reading, results: list[dict[str, Any]]) -> tuple[str, str]:
+    """The name and type of the labelling form's control that holds the labels."""
+    controls = {str(r["from_name"]): str(r.get("type")) for r in results if "from_name" in r}
+    kinds = {"tag": ["labels"], "generate": ["textarea"], None: ["labels"]}.get(reading.task, [])
+    if reading.task not in ("tag", "generate"):
+        kinds += ["choices", "taxonomy", "rating", "number"]
+    option = reading.options.label_column
+    found = [c for c, kind in controls.items() if (c == option if option else kind in kinds)]
+    if len(found) == 1:
+        return found[0], controls[found[0]]
+    listed = ", ".join(f"{name} ({kind})" for name, kind in controls.items())
+    if not controls:
+        raise BernieError(f"{reading.name}: no task has been annotated. Export some that have.")
+    raise BernieError(
+        f"{reading.name}: the annotations hold {listed}.\n"
+        f"Say which to train on, as in --label-column {[*found, *controls][0]}."
+    )
+
+
+def _gold(results: list[dict[str, Any]], control: str, kind: str) -> Any:
+    own = (result for result in results if result.get("from_name") == control)
+    values = [result["value"] for result in own if isinstance(result.get("value"), dict)]
+    key = "text" if kind == "textarea" else kind
+    items = [(v, item) for v in values for item in _as_list(v.get(key))]
+    if kind == "labels":
+        return sorted((value | {"labels": label} for value, label in items), key=repr)
+    if kind in ("rating", "number"):
+        return items[0][1] if items else None
+    # A taxonomy's choice is a path from its root.
+    return sorted({"##".join(map(str, _as_list(item))) for _, item in items})
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]

@@ -249,6 +249,28 @@ def test_the_pool_gives_the_same_store_from_an_unguarded_script(tmp_path, cache,
     assert_same(alone, c.open_store(cache / "corpora" / alone.fingerprint, alone.name))
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
+def test_a_kill_while_preparing_leaves_neither_files_nor_workers(tmp_path):
+    code = (
+        "import os\n"
+        "from bernie.data.corpus import prepare\n"
+        "from bernie.data.tokenizer import SPECIAL_TOKENS, Tokenizer, TokenizerSettings\n"
+        "from bernie.options import ReadOptions\n"
+        "prepare._CHUNK_BYTES = 1\n"
+        "prepare._report = lambda done, *_, **__: (next(done), os.kill(os.getpid(), 9))\n"
+        "tokenizer = Tokenizer(list(SPECIAL_TOKENS), TokenizerSettings())\n"
+        "prepare.prepare_corpus([dict(text='a')] * 20, tokenizer, options=ReadOptions())\n"
+    )
+    settings = os.environ | {"TMPDIR": str(tmp_path), "LOKY_MAX_CPU_COUNT": "1"}
+    # The pipe closes once every process that inherited it has ended.
+    with subprocess.Popen(
+        [sys.executable, "-c", code], env=settings, stderr=subprocess.PIPE
+    ) as run:
+        assert run.wait() == -9
+        run.communicate(timeout=120)
+    assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+
+
 @pytest.mark.parametrize("folder", ["sogou-news", "wikipedia-en"])
 def test_promises_hold_on_real_text(shared, folder):
     texts = list(islice(c.read_documents([shared / "data" / folder], OPTIONS), 6))

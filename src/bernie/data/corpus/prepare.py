@@ -2,9 +2,11 @@
 
 import hashlib
 import json
+import os
 import pickle
 import signal
 import tempfile
+import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
@@ -153,8 +155,9 @@ def _in_pool(batches: Iterable[list[str]], annotator: Annotator) -> Iterator[tup
     # It holds the user's terms, so loky removes it if this process is killed.
     resource_tracker.register(scratch.name, "folder")
     (path := Path(scratch.name) / "annotator").write_bytes(pickle.dumps(annotator))
-    # Idle workers leave after the timeout, so none outlives a parent that was killed.
-    pool = loky.ProcessPoolExecutor(workers, timeout=60, initializer=_start_worker, initargs=[path])
+    pool = loky.ProcessPoolExecutor(
+        workers, initializer=_start_worker, initargs=[path, os.getpid()]
+    )
     waiting: deque[Any] = deque()  # bounded, so that memory stays flat
     try:
         for batch in batches:
@@ -177,10 +180,21 @@ def _in_pool(batches: Iterable[list[str]], annotator: Annotator) -> Iterator[tup
 _annotator: Annotator  # in a worker
 
 
-def _start_worker(path: Path) -> None:
+def _start_worker(path: Path, parent: int) -> None:
     global _annotator
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to answer
+    threading.Thread(target=_exit_with, args=[parent], daemon=True).start()
     _annotator = pickle.loads(path.read_bytes())
+
+
+def _exit_with(parent: int) -> None:
+    """A worker would otherwise outlive a parent that was killed, and keep its text in memory."""
+    import psutil
+
+    try:
+        psutil.Process(parent).wait()
+    finally:
+        os._exit(1)
 
 
 def _work(batch: list[str]) -> tuple[int, Chunk]:

@@ -76,6 +76,14 @@ def test_tagging_layouts_agree(read, capsys, name, known):
     assert ("Relations left unread" in capsys.readouterr().err) == ("relation" in TAGGED[name])
 
 
+@pytest.mark.parametrize("header", [["sentence_id,words,labels"], []])
+@pytest.mark.parametrize("separator", ["\t", ",", ", ", ";"])
+def test_token_rows_end_where_the_number_changes(read, header, separator):
+    lines = [*header, "0,Ann,B-PER", "0,left,O", "0,early,O", "1,Rome,B-LOC", "1,fell,O"]
+    data = read("\n".join(lines).replace(",", separator), "a.csv")
+    assert [record.text for record in data.records] == ["Ann left early", "Rome fell"]
+
+
 def write_brat(folder, name, text, ann):
     (folder / f"{name}.txt").write_bytes(text.encode())
     (folder / f"{name}.ann").write_bytes(ann.encode())

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from bernie.data.readers.cells import as_text, is_blank, native, structured
@@ -23,7 +24,9 @@ class EntityReader:
         """`gold` has each row's cell of tags or spans."""
         self.gold = [_parsed(cell, where) for cell, (where, _) in zip(gold, rows, strict=True)]
         self.tags = [cell for cell in self.gold if isinstance(cell, list) and not holds_spans(cell)]
-        self.style = TagStyle.of(Counter(tag for tags in self.tags for tag in tags))
+        # Among spans, a word such as "none" is a slip, and no bare type.
+        tags = () if any(map(holds_spans, self.gold)) else chain.from_iterable(self.tags)
+        self.style = TagStyle.of(Counter(tags))
         self.counting = settle_counting(name, self._uneven(rows, text or ""), offsets)
 
     def _uneven(self, rows: list[Row], key: str) -> Iterator[tuple[str, str, list[Mark]]]:

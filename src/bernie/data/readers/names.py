@@ -31,6 +31,7 @@ CANDIDATE = _names("candidate reply response 候选 回复")
 ANSWER = _names("answer answers answertext 答案 回答")
 TOKENS = _names("tokens words 分词")
 TOKEN = TOKENS | _names("word token char character 字 词")
+SENTENCE_ID = _names("sentenceid sentenceidx sentenceno sentid sentence 句子编号")
 SPANS = _names("entities entity spans annotations nertags ner 实体")
 VALUE = _names("score value rating stars star similarity 分数 得分 评分 相似度 星级")
 LABEL = _names(

@@ -7,7 +7,7 @@ from itertools import groupby
 from bernie.data.readers.column_pool import ColumnPool
 from bernie.data.readers.header import named_columns, usual_width
 from bernie.data.readers.layouts import Reading
-from bernie.data.readers.names import KNOWN, TEXT, TOKEN, fold
+from bernie.data.readers.names import KNOWN, SENTENCE_ID, TEXT, TOKEN, fold
 from bernie.data.readers.table import Line, Row, clip, peek
 from bernie.data.readers.tags import TagStyle, are_words, has_types, looks_like_tags
 from bernie.data.tag_schemes import TAG
@@ -93,7 +93,7 @@ def _has_bare_tags(reading: Reading, tags: Counter[str]) -> bool:
 def _columns(head: list[str], options: ReadOptions) -> tuple[list[str], list[str]] | None:
     """The first field and the tag of the first lines, if they have like numbers of fields."""
     header, rows = _sample(head, options)
-    if not rows or any("\x02" in line for line in head):
+    if not rows or any("\x02" in line for line in head) or _is_table(head, header, rows):
         return None
     try:
         column = _position(
@@ -104,6 +104,18 @@ def _columns(head: list[str], options: ReadOptions) -> tuple[list[str], list[str
     tags = [row[column] for row in rows if len(row) > max(column, 1)]
     even = sum(len(row) == len(rows[0]) for row in rows) >= 0.7 * len(rows)
     return ([row[0] for row in rows], tags) if even and len(tags) >= 0.7 * len(rows) else None
+
+
+def _is_table(head: list[str], header: list[str] | None, rows: list[list[str]]) -> bool:
+    """Whether commas separate the fields, or a column numbers the sentences."""
+    if all(len(row[0]) > 1 and row[0][-1] in ",;" for row in rows[1:]) and len(rows) > 2:
+        return True
+    if not any("\t" in line for line in head) and any(map(_is_break, head[:-1])):
+        return False
+    if header and len(header) > 2 and SENTENCE_ID.intersection(map(fold, header)):
+        return True
+    numbers = [row[0] for row in rows if len(row) > 2 and row[0].isdecimal()]
+    return len(numbers) == len(rows) and 2 * len(list(groupby(numbers))) <= len(rows)
 
 
 def _row(sentence: list[tuple[int, str, str]], name: str) -> Row:

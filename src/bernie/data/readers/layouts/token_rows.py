@@ -9,7 +9,7 @@ from typing import Any
 from bernie.data.readers.cells import as_text, is_blank, structured
 from bernie.data.readers.column_pool import ColumnPool
 from bernie.data.readers.layouts import Reading
-from bernie.data.readers.names import TOKEN, fold
+from bernie.data.readers.names import SENTENCE_ID, TOKEN, fold
 from bernie.data.readers.table import Row
 from bernie.data.readers.tags import TagStyle, are_words, looks_like_tags
 from bernie.errors import BernieError
@@ -18,7 +18,6 @@ READS = "rows"
 _NUMBER = re.compile(
     r"(?i)(sentence:? ?)?[\w.:/-]*\d[\w.-]*", re.ASCII
 )  # 7, doc1-s7, "Sentence: 7"
-_SENTENCE = ("sentenceid", "sentenceidx", "sentid", "sentenceno", "sentence", "句子编号", "句号")
 _TAG = [("label", "labels"), ("ner", "nertag", "nertags"), ("tag", "tags", "标签"), ("pos", "upos")]
 
 
@@ -60,7 +59,7 @@ def convert(reading: Reading) -> Iterator[Row]:
     numbered = accumulate(tokens, lambda before, row: (row[0] or before[0], *row[1:]))
     for _, group in groupby(numbered, lambda row: row[0]):
         rows = list(group)
-        cells = {"tokens": [as_text(token, at) for _, at, token, _ in rows]}
+        cells = {"tokens": [as_text(token, at).strip(" ") or as_text(token, at) for _, at, token, _ in rows]}
         if reading.labelled:
             cells["tags"] = [style.checked(as_text(t, at).strip(), at) for _, at, _, t in rows]
         yield rows[0][1], cells
@@ -91,4 +90,6 @@ def _columns(reading: Reading) -> tuple[str, str, str]:
     token, tag = first(options.text_column, TOKEN, ("text",)), first(options.label_column, *_TAG)
     if pool.all == ["1", "2"]:
         token, tag = token or "1", tag or "2"
-    return first(options.group_column, _SENTENCE), token, tag
+    if pool.all == ["1", "2", "3"] and reading.labelled and _runs_on(reading, "1"):
+        return "1", token or "2", tag or "3"
+    return first(options.group_column, SENTENCE_ID), token, tag

@@ -7,6 +7,7 @@ from labelled_files import label_sets, mentions, reader
 
 from bernie.data.readers import layouts, read_labelled
 from bernie.data.readers.sources import Source, open_table
+from bernie.data.readers.table import Table
 from bernie.data.tag_schemes import spell
 from bernie.errors import BernieError
 from bernie.options import ReadOptions
@@ -224,12 +225,11 @@ def test_a_text_that_spills_is_shown(read):
     ("name", "content", "task", "first"),
     [
         ("a.conllu", CONLLU, "tag", {"tokens": ["Ann", "saw", "Rome"], "text": "Ann saw Rome"}),
-        ("a.txt", "Ann/PER saw/O\n", "tag", {"tokens": ["Ann", "saw"]}),
+        ("a.txt", "a/x b/y c/x d/y e/x\n", "tag", {"tokens": list("abcde")}),
         ("a.csv", "sentence_id,word\n1,Ann\n1,saw\n", "tag", {"tokens": ["Ann", "saw"]}),
         ("a.conll", "苏0 B-X\n州1 I-X\n", "tag", {"tokens": ["苏", "州"], "tags": ["B-X", "I-X"]}),
         ("a.txt", "__label__hot too warm\n", "classify", {"text": "too warm"}),
         ("a.json", json.dumps([task("Hi")]), "classify", {"id": 7, "text": "Hi"}),
-        ("a.txt", "and/or either/or\n", "classify", {"text": "and/or either/or"}),
     ],
 )
 def test_input_for_prediction(tmp_path, name, content, task, first):
@@ -240,6 +240,14 @@ def test_input_for_prediction(tmp_path, name, content, task, first):
         reading, lambda: open_table(path, options, task, labelled=False)
     )
     assert [cells for _, cells in table.rows] == [first]
+
+
+@pytest.mark.parametrize("content", ["and/or km/h\n", "Type O\nVitamin B\nSize M\nGroup O\n"])
+def test_texts_to_predict_are_no_layout(tmp_path, content):
+    (path := tmp_path / "a.txt").write_text(content)
+    options, plain = ReadOptions(), Table("a.txt", iter(()), plain=True)
+    reading = layouts.Reading(path, options, "tag", labelled=False, source=Source(path, options))
+    assert layouts.apply_layouts(reading, lambda: (plain, options))[0] is plain
 
 
 def test_a_new_module_is_a_new_layout(read, tmp_path, monkeypatch):

@@ -65,7 +65,12 @@ def test_words_with_classes_are_not_tokens(read):
         ("Ann PER\nand O\nBo B-PER\nor O\nCy PER\nleft O\n", "line 3: 'B-PER' is not a tag"),
         ("Ann B-PER\nand O\nthen -\nBo B-PER\n", "line 3: '-' is not a tag"),
         ("word,tag\n" + "in,-\nto,-\nRome,B-LOC\n" * 2, "every sentence has one token"),
-        ('text\tlabel\n' + '去苏州\t[[1, 3, "L"]]\n' * 2 + "你好\t无\n", "line 4: '无' is not a tag"),
+        (
+            "text\tlabel\n" + '去苏州\t[[1, 3, "L"]]\n' * 2 + "你好\t无\n",
+            "line 4: '无' is not a tag",
+        ),
+        ("text,n,label\n" + "in,a,-\nto,b,-\nRome,c,LOC\n" * 2, "every sentence has one token"),
+        ("text,class\n" + "in,-\nto,-\nRome,LOC\n" * 2, "a token with its tag"),
         ([{"tokens": ["Ann", "Lee"], "tags": ["b-per", "i-per"]}], "'b-per' is not a tag"),
     ],
 )

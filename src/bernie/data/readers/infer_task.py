@@ -10,7 +10,7 @@ from bernie.data.readers.columns import Columns
 from bernie.data.readers.entities import holds_entities
 from bernie.data.readers.label_sets import hash_separator, label_separator, split_labels
 from bernie.data.readers.table import SAMPLE_ROWS, Row
-from bernie.data.readers.tags import one_tag_a_token
+from bernie.data.readers.tags import are_words, looks_like_tags, one_tag_a_token
 from bernie.errors import BernieError
 from bernie.options import TaskName
 
@@ -35,6 +35,8 @@ def infer_task(name: str, rows: list[Row], columns: Columns, separator: str | No
     labels = [as_text(cell, where).strip() for where, cell in gold]
     if not columns.pair and _tags_tokens(rows[:SAMPLE_ROWS], columns):
         return "tag"
+    if not columns.pair and looks_like_tags(Counter(labels[:SAMPLE_ROWS])):
+        _refuse_tokens(name, rows[:SAMPLE_ROWS], columns)
     numbers = [float(label) for label in labels if NUMBER.fullmatch(label)]
     if (task := _several_labels(name, labels)) is not None:
         return task
@@ -79,6 +81,15 @@ def _tags_tokens(rows: list[Row], columns: Columns) -> bool:
     filled = [cells for _, cells in rows if not is_blank(cells.get(label))]
     labels = [str(cells[label]).strip() for cells in filled]
     return one_tag_a_token([cells.get(text) for cells in filled], labels)
+
+
+def _refuse_tokens(name: str, rows: list[Row], columns: Columns) -> None:
+    if len(rows) > 4 and are_words([cells.get(columns.text or "") for _, cells in rows]):
+        raise BernieError(
+            f"{name}: each row seems to be a token with its tag ({columns}).\n"
+            'Name the columns "sentence_id", "word" and "tag". If the rows are texts with a class, '
+            "give --task classify."
+        )
 
 
 def _several_labels(name: str, labels: list[str]) -> TaskName | None:

@@ -71,7 +71,8 @@ def read_labelled(
         refuse_unread_input(name, records, rows, columns.unread(keys))
     note(f"{name}: {len(records):,} examples for {task} ({columns}).")
     tally.report()
-    if task in ("classify", "multilabel"):
+    # Any word can be a bare tag, so a slip would pass for one as it would for a class.
+    if task in ("classify", "multilabel") or (scheme.split("/")[0] == "IO" and not labels):
         note_classes(name, records, labels)
     if task != "generate":
         note_look_alikes(records)

@@ -123,4 +123,6 @@ def note_look_alikes(records: list[Record]) -> None:
 
 
 def _labels(record: Record) -> list[str]:
-    return [record.label] if record.label else record.labels or []
+    if record.label:
+        return [record.label]
+    return record.labels or [span.type for span in record.spans or ()]

@@ -11,7 +11,7 @@ from bernie.data.tag_schemes import TAG, entities, scheme_of, with_outside
 from bernie.errors import BernieError
 
 _OUTSIDE = ("o", "-", "_", "other", "none", "out", "outside")  # in lower case
-_BARE = re.compile(r"[^\s=|,;/]{1,40}|\S")
+_BARE = re.compile(r'[^\s=|,;/"]{1,40}|\S')
 _WITH_PLACE = re.compile(r"[BbIi][-_.:].+|.+[-_][BI]")  # such as b-per or PER-B: not a bare type
 _LONG_TOKEN_BYTES = 12
 

@@ -79,17 +79,17 @@ def apply_layouts(
     reading.name = str(reading.data) if isinstance(reading.data, str | PathLike) else ""
     reading.name = reading.source.name if reading.source else reading.name
     if layout := next((one for one in _layouts("file") if one.recognise(reading)), None):
-        reading.set_rows(layout.convert(reading))
+        table = Table(reading.name, layout.convert(reading))
     else:
         table, reading.options = open_plain()
         if table.plain:
             return table, reading.options
-        reading.name = table.name
-        reading.set_rows(table.rows)
+    reading.name = table.name
+    reading.set_rows(table.rows)
     for layout in _layouts("rows"):
         if layout.recognise(reading):
             reading.set_rows(layout.convert(reading))
-    return Table(reading.name, iter(reading.rows)), reading.options
+    return replace(table, rows=iter(reading.rows)), reading.options
 
 
 @cache

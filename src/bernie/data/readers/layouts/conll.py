@@ -16,6 +16,7 @@ from bernie.options import ReadOptions
 
 READS = "file"
 _CONLLU_COLUMNS = 10
+_SUFFIXES = (".conll", ".conllu", ".bio", ".bioes", ".bmes", ".iob")
 
 
 def recognise(reading: Reading) -> bool:
@@ -23,8 +24,9 @@ def recognise(reading: Reading) -> bool:
     if reading.task not in (None, "tag") or not (found := _columns(head, options)):
         return False
     tokens, tags = found
-    if not reading.labelled and reading.source and reading.source.suffix == ".txt":
-        return has_types(Counter(tags)) and looks_like_conll(head, options, tagging=False)
+    declared = options.label_column or (reading.source and reading.source.suffix in _SUFFIXES)
+    if not (reading.labelled or declared or has_types(Counter(tags))):
+        return False  # "Vitamin B" and "Type O" are texts to predict
     if looks_like_conll(head, options, tagging=tagging and reading.labelled):
         return True
     if not (reading.labelled or tagging) or not are_words(tokens):

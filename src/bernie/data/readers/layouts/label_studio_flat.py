@@ -1,6 +1,7 @@
 """Label Studio's CSV and JSON-MIN: one choice is bare, and several are {"choices": [...]}."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from bernie.data.readers.cells import is_blank, structured
@@ -34,13 +35,17 @@ def convert(reading: Reading) -> Iterator[Row]:
 
 
 def _columns_of_choices(reading: Reading) -> set[str]:
-    """Every row is looked at, since few may have several choices."""
-    return {
-        key
-        for _, cells in reading.rows
-        for key, cell in cells.items()
-        if ("choices" in cell if type(cell) in (str, dict) else False) and _choices(cell)
-    }
+    """Few rows may have several choices, so a column whose values repeat is read to its end."""
+    found = set()
+    for key in dict.fromkeys(key for row in reading.sample for key in row):
+        cells = [row.get(key) for row in reading.sample]
+        texts = [cell for cell in cells if isinstance(cell, str)]
+        rest = (row.get(key) for _, row in reading.rows) if len(set(texts)) < len(texts) else ()
+        if any(
+            _choices(c) for c in chain(cells, rest) if isinstance(c, str | dict) and "choices" in c
+        ):
+            found.add(key)
+    return found
 
 
 def _choices(cell: Any) -> list[Any] | None:

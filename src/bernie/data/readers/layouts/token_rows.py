@@ -59,7 +59,11 @@ def convert(reading: Reading) -> Iterator[Row]:
     numbered = accumulate(tokens, lambda before, row: (row[0] or before[0], *row[1:]))
     for _, group in groupby(numbered, lambda row: row[0]):
         rows = list(group)
-        cells = {"tokens": [as_text(token, at).strip(" ") or as_text(token, at) for _, at, token, _ in rows]}
+        cells = {
+            "tokens": [
+                as_text(token, at).strip(" ") or as_text(token, at) for _, at, token, _ in rows
+            ]
+        }
         if reading.labelled:
             cells["tags"] = [style.checked(as_text(t, at).strip(), at) for _, at, _, t in rows]
         yield rows[0][1], cells

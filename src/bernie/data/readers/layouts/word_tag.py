@@ -23,6 +23,8 @@ def recognise(reading: Reading) -> bool:
     lines = [line.split() for line in reading.head if line.strip()]
     items = [item for line in lines for item in line]
     tagged = sum(bool(_ITEM.fullmatch(item)) and "://" not in item for item in items)
+    if not reading.labelled and len(items) < 5:
+        return False  # "and/or km/h" is a text to predict
     return tagged > 0.9 * len(items) and len(items) > 1.5 * len(lines)
 
 

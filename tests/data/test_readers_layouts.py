@@ -242,7 +242,7 @@ def test_input_for_prediction(tmp_path, name, content, task, first):
     assert [cells for _, cells in table.rows] == [first]
 
 
-@pytest.mark.parametrize("content", ["and/or km/h\n", "Type O\nVitamin B\nSize M\nGroup O\n"])
+@pytest.mark.parametrize("content", ["and/or km/h\n", "Type O\nVitamin B\nBoeing B-52\nGroup O\n"])
 def test_texts_to_predict_are_no_layout(tmp_path, content):
     (path := tmp_path / "a.txt").write_text(content)
     options, plain = ReadOptions(), Table("a.txt", iter(()), plain=True)

@@ -110,6 +110,10 @@ def test_labels_keep_their_spelling_and_look_alikes_are_noted(capsys):
 def test_a_dash_is_no_label_unless_a_plus_is():
     assert len(read(labelled(["neutral", "-", "entailment"])).records) == 2
     assert len(read(labelled("+-")).records) == 2
+    only = read_labelled(labelled("--"), ReadOptions(), "classify", labels=("+", "-"))
+    assert len(only.records) == 2
+    with pytest.raises(BernieError, match="record 2: 2 of 4 rows have the label '-'"):
+        read(labelled("a-b-"))
 
 
 @pytest.mark.parametrize(

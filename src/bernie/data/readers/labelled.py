@@ -14,6 +14,7 @@ from bernie.data.readers.infer_task import infer_task
 from bernie.data.readers.label_sets import read_label_sets
 from bernie.data.readers.layouts import Reading, apply_layouts
 from bernie.data.readers.misreads import (
+    dash_is_missing,
     note_classes,
     note_look_alikes,
     refuse_token_rows,
@@ -154,8 +155,7 @@ def _gold(reading: Reading, rows: list[Row], columns: Columns, task: TaskName) -
         sets = read_label_sets(cells, reading.name, reading.labels, reading.options.label_separator)
         return [s if columns.label in row else None for s, (_, row) in zip(sets, rows, strict=True)]
     gold = [cell for _, cell in cells]
-    # SNLI and its kin write "-" where the annotators did not agree.
-    if task == "classify" and not any(isinstance(cell, str) and cell == "+" for cell in gold):
+    if task == "classify" and dash_is_missing(cells, reading.labels):
         return [None if isinstance(cell, str) and cell == "-" else cell for cell in gold]
     return gold
 

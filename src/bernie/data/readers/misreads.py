@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable
+from typing import Any
 
 from bernie.data.readers import names
 from bernie.data.readers.cells import NUMBER
@@ -31,6 +32,20 @@ def refuse_unknown_header(records: list[Record]) -> None:
             f"If it is, give --text-column {first.text!r} --label-column {label!r}. "
             'If it is data, put a header such as "text" and "label" above it.'
         )
+
+
+def dash_is_missing(cells: list[tuple[str, Any]], known: Collection[str]) -> bool:
+    """Whether "-" marks rows without a label, as in SNLI. If many have it, it may be a class."""
+    counts = Counter(cell for _, cell in cells if isinstance(cell, str))
+    if "-" not in counts or "+" in counts or "-" in known:
+        return False
+    if known or "entailment" in counts or 10 * counts["-"] <= max(len(cells), 10):
+        return True
+    where = next(where for where, cell in cells if isinstance(cell, str) and cell == "-")
+    raise BernieError(
+        f"{where}: {counts['-']:,} of {len(cells):,} rows have the label '-', which could be a "
+        "class or no label.\nIf it is a class, rename it, as to none. If not, empty the cells."
+    )
 
 
 def refuse_token_rows(name: str, records: list[Record]) -> None:

@@ -1,5 +1,6 @@
 """CoNLL columns: a token a line with its tag, and an empty line between sentences."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
@@ -16,6 +17,7 @@ from bernie.options import ReadOptions
 
 READS = "file"
 _CONLLU_COLUMNS = 10
+_TYPED = re.compile(r"[BIMESLU][-_][^\W\d]")
 _SUFFIXES = (".conll", ".conllu", ".bio", ".bioes", ".bmes", ".iob")
 
 
@@ -24,9 +26,10 @@ def recognise(reading: Reading) -> bool:
     if reading.task not in (None, "tag") or not (found := _columns(head, options)):
         return False
     tokens, tags = found
-    declared = options.label_column or (reading.source and reading.source.suffix in _SUFFIXES)
-    if not (reading.labelled or declared or has_types(Counter(tags))):
-        return False  # "Vitamin B" and "Type O" are texts to predict
+    suffix = reading.source.suffix if reading.source else ""
+    typed = suffix != ".csv" and any(map(_TYPED.match, tags))
+    if not (reading.labelled or options.label_column or suffix in _SUFFIXES or typed):
+        return False  # "Vitamin B", "Type O" and "Boeing B-52" are texts to predict
     if looks_like_conll(head, options, tagging=tagging and reading.labelled):
         return True
     if not (reading.labelled or tagging) or not are_words(tokens):

@@ -1,6 +1,8 @@
 """Options that several commands share. Python takes them as keywords, the command line as flags."""
 
 import math
+import os
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Any, Literal, get_args
 
@@ -10,12 +12,13 @@ TaskName = Literal["classify", "multilabel", "regress", "tag", "qa", "rank", "ge
 Recurrence = Literal["same-layer", "previous-layer"]
 Precision = Literal["auto", "fp32", "bf16", "fp16"]
 Offsets = Literal["characters", "utf-16"]
+Encoding = tuple[str, ...] | str  # NAME for every data file, and FILE=NAME for one
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    encoding: str = "utf-8"
-    """Encoding of data files, such as gb18030. Lists of terms are always UTF-8."""
+    encoding: Encoding = "utf-8"
+    """NAME, such as gb18030, for all data files, or FILE=NAME for one. It may be repeated."""
     text_column: str | None = None
     """Column of the text or question: a name, or a number from 1."""
     pair_column: str | None = None
@@ -34,6 +37,7 @@ class ReadOptions:
     """How a file's span offsets count. In utf-16, as in a browser, an emoji counts as two."""
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "encoding", _checked_encoding(self.encoding))
         if self.offsets is not None:
             require_choice("offsets", self.offsets, get_args(Offsets))
         if self.label_separator == "":
@@ -124,6 +128,37 @@ class DecodeOptions:
     @property
     def samples(self) -> bool:
         return bool(self.temperature or self.top_k or self.top_p)
+
+
+def _checked_encoding(given: str | Iterable[str] | Mapping[Any, str] | None) -> Encoding:
+    """Any of Python's forms as a tuple of NAME and FILE=NAME, or as a string if there is one."""
+    if isinstance(given, Mapping):
+        given = [f"{os.fspath(file)}={name}" for file, name in given.items()]
+    entries = tuple([given] if isinstance(given, str) else given or ["utf-8"])
+    seen: dict[str, str] = {}
+    for entry in entries:
+        file, equals, name = entry.rpartition("=")
+        try:
+            "".encode(name)
+        except (LookupError, ValueError):
+            raise BernieError(
+                f"Unknown --encoding {name!r}. Give NAME or FILE=NAME. "
+                "Common names are utf-8, gb18030, big5 and utf-16."
+            ) from None
+        place = file and full_path(file)
+        if equals and file != "-" and not os.path.exists(place):  # noqa: PTH110
+            raise BernieError(f"--encoding {entry}: there is no file {file!r}. Check the path.")
+        if seen.setdefault(place, name) != name:
+            raise BernieError(
+                f"--encoding gives both {seen[place]} and {name} for {file or 'all files'}.\n"
+                "Give one NAME for all files, and one FILE=NAME for each file that differs."
+            )
+    return entries[0] if len(entries) == 1 else entries
+
+
+def full_path(path: str | os.PathLike[str]) -> str:
+    """One spelling for each file."""
+    return os.path.normcase(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
 
 
 def require_seed(seed: int) -> None:

@@ -253,7 +253,7 @@ def test_terms_that_resemble_columns_stay_whole(tmp_path):
         assert read_terms(write(tmp_path, "a.txt", "\n".join(terms))) == terms
     with pytest.raises(BernieError, match="no field for the term"):
         read_terms(write(tmp_path, "a.json", '{"阿司匹林": 10, "布洛芬": 5}'))
-    with pytest.raises(BernieError, match=r"line 1: .*Save this file as UTF-8.$"):
+    with pytest.raises(BernieError, match=r"(?s)line 1: .*--encoding \S+a.txt=gb18030"):
         read_terms(write(tmp_path, "a.txt", "阿司匹林", "gbk"))
 
 

@@ -13,8 +13,8 @@ from bernie.errors import BernieError
 from bernie.options import ReadOptions
 
 
-def read(data, task="classify", pair=None, **options):
-    return list(read_inputs(data, ReadOptions(**options), task, pair=pair))
+def read(data, task="classify", pair=None, labels=(), **options):
+    return list(read_inputs(data, ReadOptions(**options), task, pair=pair, labels=labels))
 
 
 def texts(records):
@@ -188,17 +188,13 @@ def test_tokens_never_replace_the_text(file):
 
 
 def test_a_header_is_taken_or_said_to_be_missing(file, capsys):
-    assert texts(read(file("a.csv", "Hotel reviews\ntext\n很好\n太差\n"))) == ["很好", "太差"]
+    titled = file("a.csv", "Hotel reviews\ntext\n很好\n太差\n")
+    assert texts(read(titled, text_column="text")) == ["很好", "太差"]
     path = file("a.csv", "评价\n很好\n太差\n")
     assert texts(read(path, text_column="评价")) == ["很好", "太差"]
     assert "no header" not in capsys.readouterr().err
     assert len(read(path)) == 3
     assert "line 1 is read as data, since no header was found" in capsys.readouterr().err
-
-
-def test_an_unread_column_without_a_name_is_shown(file, capsys):
-    read(file("a.csv", "".join(f"Room {n} was lovely, thanks\n" for n in range(4))))
-    assert "column 2, such as ' thanks', is not read" in capsys.readouterr().err
 
 
 def test_ids(file):
@@ -207,3 +203,64 @@ def test_ids(file):
     assert [record.id for record in read(path, id_column="key")] == ["k", "l"]
     rows = [{"id": None, "text": "a"}, {"id": 2, "text": "b"}]
     assert [record.id for record in read(rows)] == ["", 2]
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.csv", "a.tsv", "texts"])
+@pytest.mark.parametrize("task", ["classify", "tag", None])
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Vitamin B", "Vitamin E", "Type O", "Size M"],
+        ["Type O", "Boeing B-52", "Type O"],
+        ["good film", "bad film", "text", "nice"],
+        ["quality", "price"],
+        ["Text 1", "Text 2", "Text 3"],
+    ],
+)
+def test_texts_that_resemble_a_layout(file, name, task, lines):
+    assert texts(read(file(name, "\n".join(lines)), task)) == lines
+
+
+def test_tags_without_types_are_read_where_the_ending_says_so(file):
+    assert texts(read(file("a.bmes", "北 B\n京 E\n\n好 S\n"), "tag")) == ["北京", "好"]
+
+
+def test_only_the_first_row_is_a_header(file):
+    pairs = [("is it so", "it is so"), ("text", "pair"), ("why not", "no reason")]
+    content = "".join(f"{a},{b}\n" for a, b in pairs)
+    assert texts(read(file("a.csv", content), pair=True)) == pairs
+    assert texts(read(file("a.csv", "text,pair\n" + content), pair=True)) == pairs
+    assert texts(read(file("a.csv", "n,text\n1,text\n"))) == ["text"]
+
+
+def test_a_title_above_a_table_needs_an_option(file):
+    path = file("a.csv", "Reviews,\nid,text\n1,good\n")
+    with pytest.raises(BernieError, match=r"(?s)line 2 looks like the header.*--text-column"):
+        read(path)
+    assert texts(read(path, text_column="text")) == ["good"]
+
+
+def test_the_models_labels_are_neither_a_header_nor_a_text(file):
+    path = file("a.csv", "why so,question\nit is so,statement\n")
+    assert texts(read(path, labels=("question", "statement"))) == ["why so", "it is so"]
+
+
+@pytest.mark.parametrize(
+    ("content", "line"),
+    [
+        ("".join(f"Room {n} was lovely, thanks\n" for n in range(4)), 1),
+        ("".join(f"房间{n}很好,{end}\n" for n, end in enumerate(["谢谢", "推荐"] * 2)), 1),
+        ("".join(f"Well,room {n} was lovely\n" for n in range(4)), 1),
+        ("Good, I think\nBad, on the whole\n", 1),
+        ("text,\n" + "fine,\n" * 300 + "good, really\n", 302),
+        ("fine\n" * 300 + "good, really\n", 301),
+    ],
+    ids=range(6),
+)
+def test_no_part_of_a_text_is_lost_to_a_comma(file, content, line):
+    with pytest.raises(BernieError, match=rf"(?s)line {line}: .*double quotes"):
+        read(file("a.csv", content), labels=("pos", "neg"))
+
+
+def test_one_json_line_is_one_record_whatever_lists_it_holds(file):
+    assert texts(read(file("a.jsonl", '{"said": "a", "spans": []}\n'))) == ["a"]

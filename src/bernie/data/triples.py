@@ -18,7 +18,7 @@ from bernie.data.readers.table import Tally
 from bernie.data.text import StrPath, display_name
 from bernie.data.tokenizer import Tokenizer
 from bernie.errors import BernieError, note
-from bernie.options import ReadOptions
+from bernie.options import Encoding, ReadOptions
 
 Triple = tuple[str, str, str]
 _FIELDS = [
@@ -31,7 +31,7 @@ _SENTENCES_AT_ONCE = 20_000
 _FIRST_LETTER = 0x10000  # token ids are matched as characters, from above the surrogates
 
 
-def read_triples(path: StrPath, encoding: str = "utf-8") -> list[Triple]:
+def read_triples(path: StrPath, encoding: Encoding = "utf-8") -> list[Triple]:
     """The distinct triples of a table of three columns, or of JSON that holds them at any depth."""
     name, tally = display_name(path), Tally()
     triples: dict[Triple, None] = {}
@@ -59,7 +59,7 @@ def _values(source: Source) -> Iterator[tuple[str, Any]]:
     if source.kind == "json":
         yield from json_values(source.lines, source.name, by_line=False)
     elif source.has_records:
-        yield from source.rows("")
+        yield from ((where, dict(cells)) for where, cells in source.rows(""))
     else:
         yield from _table_values(source)
 

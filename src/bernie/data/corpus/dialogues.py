@@ -16,7 +16,7 @@ from bernie.data.readers.sources import Source
 from bernie.data.readers.table import Tally
 from bernie.data.text import expand
 from bernie.errors import BernieError
-from bernie.options import ReadOptions
+from bernie.options import Encoding, ReadOptions
 
 Rows = Iterator[tuple[str, Any]]  # each with its place, for messages
 
@@ -38,13 +38,14 @@ def read_dialogues(sources: Sources, options: ReadOptions) -> Iterator[str]:
     tally.report()
 
 
-def _read(sources: Sources, encoding: str, tally: Tally) -> Rows:
+def _read(sources: Sources, encoding: Encoding, tally: Tally) -> Rows:
+    options = ReadOptions(encoding=encoding)  # the others describe the corpus, not these files
     paths = as_paths(sources)
     if paths is None:
         yield from memory_rows(sources)
     for path in paths or ():
         for file in list_files([path], tally):
-            rows = _file_rows(file, encoding)
+            rows = _file_rows(file, options)
             # The usual data sets keep labels and knowledge graphs beside their dialogues.
             where, row = next(rows, (str(file), []))
             if file != expand(path) and not _holds_words(_turn_list(row)):
@@ -58,9 +59,8 @@ def _holds_words(turns: list[Any] | None) -> bool:
     return any(character.isalpha() for turn in turns or () for character in str(turn))
 
 
-def _file_rows(file: Path, encoding: str) -> Rows:
-    # The column options describe the corpus, not this file.
-    source = Source(file, ReadOptions(encoding=encoding), long_lines=True)
+def _file_rows(file: Path, options: ReadOptions) -> Rows:
+    source = Source(file, options, long_lines=True)
     first = "".join(source.filled[:1])
     spoken = bool(first) and all(map(_SPOKEN.fullmatch, source.filled))
     if source.has_records:
@@ -83,7 +83,7 @@ def _spoken(line: str) -> Any:
 
 
 def _table_rows(source: Source) -> Rows:
-    header, grid = take_header(source.grid(source.list_separator()), source.prefix, source.options)
+    header, grid = take_header(source.grid(source.list_separator()), source.prefix, source.rule)
     keys = [names.fold(name) for name in header or ()]
     if set(keys) & {*_SPEAKER_FIELDS, "说话人", "角色"}:
         raise BernieError(

@@ -10,7 +10,7 @@ from typing import Any
 
 from bernie.data.readers.table import Row, Tally
 from bernie.data.readers.typed_files import read_memory
-from bernie.data.text import StrPath, expand, suffix_of
+from bernie.data.text import StrPath, expand, suffix_by_name
 from bernie.errors import BernieError
 
 Sources = Any  # a path, several paths, a list of dicts, a DataFrame or a datasets.Dataset
@@ -85,7 +85,7 @@ def digest(sources: Sources) -> str:
                 total.update(hashlib.file_digest(stream, "sha256").digest())
         except OSError as error:
             raise BernieError(f"{file} cannot be read: {error.strerror}.") from None
-        total.update(suffix_of(file).encode())
+        total.update(suffix_by_name(file).encode())
     return total.hexdigest()
 
 

@@ -6,14 +6,15 @@ from collections.abc import Iterable, Iterator
 
 from bernie.data.corpus.sources import list_files
 from bernie.data.readers.cells import as_text
-from bernie.data.readers.header import take_header
+from bernie.data.readers.header import HeaderRule, take_header
 from bernie.data.readers.names import ID, TERM, fold
 from bernie.data.readers.profile import kind_of
 from bernie.data.readers.sources import Source
 from bernie.data.readers.table import Cells, Tally, peek
 from bernie.data.sentences import HAN
-from bernie.data.text import StrPath
+from bernie.data.text import StrPath, encoding_entries
 from bernie.errors import BernieError, note
+from bernie.options import Encoding, ReadOptions
 
 _PART_OF_SPEECH = r"\s+(?:[a-z]|[adnruv][a-z]|nrt|nrfg|eng)"
 # A line of jieba's dictionaries. After Latin letters a lone number belongs to the term: Apollo 11.
@@ -24,12 +25,16 @@ _JIEBA = re.compile(
 _GAP = re.compile(r"[\s,，]")
 
 
-def read_terms(paths: StrPath | Iterable[StrPath]) -> list[str]:
-    """The terms of these files and folders, as listed. They are UTF-8 whatever the corpus is."""
+def read_terms(paths: StrPath | Iterable[StrPath], encoding: Encoding = "utf-8") -> list[str]:
+    """The terms of these files and folders, as listed.
+
+    Lists seldom come from where the corpus does, so only a FILE=NAME in `encoding` covers them.
+    """
+    options = ReadOptions(encoding=tuple(e for e in encoding_entries(encoding) if "=" in e))
     terms: list[str] = []
     for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
         name, tally = os.fspath(path), Tally()
-        sources = (Source(file, None) for file in list_files([path], tally))
+        sources = (Source(file, options) for file in list_files([path], tally))
         found = [_bare(cell) for source in sources for cell in _cells(source, tally)]
         if not found:
             raise BernieError(f"{name} holds no terms. List one on each line.")
@@ -54,7 +59,7 @@ def _cells(source: Source, tally: Tally) -> Iterator[str]:
         return
     header, (head, grid) = None, peek(source.grid(source.list_separator()))
     if source.kind != "text" or all(len(cells) > 1 for _, cells in head[:1]):
-        header, grid = take_header(grid, source.prefix, source.options, TERM | ID)
+        header, grid = take_header(grid, source.prefix, HeaderRule(set(), TERM | ID))
         head, grid = peek(grid)
     at = _column(header or [], [cells for _, cells in head])
     for number, cells in grid:

@@ -1,13 +1,16 @@
 """Choose the columns of unlabelled rows as they stream by."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from bernie.data.readers.columns import Columns, choose_columns
-from bernie.data.readers.table import Cells, Table, peek
+from bernie.data.readers.sheets import refuse_broken
+from bernie.data.readers.table import Cells, Row, Table, peek
 from bernie.errors import BernieError
 from bernie.options import ReadOptions, TaskName
 
 _INPUT_FIELDS = ("text", "tokens", "question")
+_LABEL_GAP = re.compile(r"[\s,;|#，、]+")
 
 
 class ColumnChoices:
@@ -19,7 +22,9 @@ class ColumnChoices:
         task: TaskName | None = None,
         pair: bool | None = None,
         prefer: Iterable[str] = (),
+        labels: Collection[str] = (),
     ) -> None:
+        self.labels = frozenset(labels)  # the model's
         self.options, self.task, self.pair, self.prefer = options, task, pair, prefer
         self.main: Columns | None = None  # of a table's first row
         self.known: dict[tuple[str, ...], Columns] = {}
@@ -29,11 +34,27 @@ class ColumnChoices:
         head, rows = peek(table.rows)
         if sample := [cells for _, cells in head]:
             keys = tuple(sample[0])
-            self.main = self.known[keys] = self._choose(table.name, keys, sample)
-        known = self.known.get
-        return sample, (
-            (where, cells, known(tuple(cells)) or self.of(cells, where)) for where, cells in rows
-        )
+            hidden = dict.fromkeys(self.label_columns(sample))
+            shown = [{**cells, **hidden} for cells in sample] if hidden else sample
+            self.main = self.known[keys] = self._choose(table.name, keys, shown)
+        return sample, self._with_columns(rows)
+
+    def _with_columns(self, rows: Iterator[Row]) -> Iterator[tuple[str, Cells, Columns]]:
+        for where, cells in rows:
+            columns = self.of(cells, where)
+            refuse_broken(cells, (columns.text, columns.tokens, columns.pair, columns.id), where)
+            yield where, cells, columns
+
+    def label_columns(self, sample: list[Cells]) -> list[str]:
+        """The columns without a name that hold the model's labels, and so no texts."""
+
+        def holds_labels(key: str) -> bool:
+            cells = [str(row.get(key)).strip() for row in sample]
+            found = (c in self.labels or set(_LABEL_GAP.split(c)) <= self.labels for c in cells)
+            return 2 * sum(found) > len(cells)
+
+        found = [key for key in sample[0] if str(key).isdecimal() and holds_labels(key)]
+        return found if len(found) < len(sample[0]) else []
 
     def of(self, cells: Cells, where: str) -> Columns:
         if (columns := self.known.get(keys := tuple(cells))) is not None:
@@ -48,7 +69,7 @@ class ColumnChoices:
             self.known[keys] = columns
         return columns
 
-    def _choose(self, place: str, keys: tuple[str, ...], sample: list[Cells]) -> Columns:
+    def _choose(self, place: str, keys: tuple[str, ...], sample: Sequence[Cells]) -> Columns:
         return choose_columns(
             place,
             keys,

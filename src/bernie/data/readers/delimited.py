@@ -6,10 +6,9 @@ from collections import deque
 from collections.abc import Iterator
 
 from bernie.data.readers.cells import NUMBER, too_long
-from bernie.data.readers.header import GridRow, find_header, usual_width
+from bernie.data.readers.header import GridRow, HeaderRule, find_header, usual_width
 from bernie.data.readers.table import MAX_LINE_CHARS, Line, Tally, clip, peek
 from bernie.errors import BernieError
-from bernie.options import ReadOptions
 
 SEPARATORS = {"\t": "a tab", ",": "a comma", ";": "a semicolon", "|": "a bar"}
 _QUOTED = re.compile(r'"(?:[^"]|"")*+"')
@@ -18,14 +17,14 @@ _OPEN_CELL = re.compile(r'(?:^|\t)"(?:[^"]|"")*+\Z')
 csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARS))
 
 
-def find_separator(head: list[str], options: ReadOptions, *, needs_header: bool) -> str | None:
+def find_separator(head: list[str], rule: HeaderRule, *, needs_header: bool) -> str | None:
     """The separator that shows a header, else the one that splits the lines most evenly."""
     if head and head[0][:4].lower() == "sep=" and head[0][4:] in SEPARATORS:
         return head[0][4:]  # Excel's own hint
     best, most = None, 0.5
     for separator in SEPARATORS:
         rows = _split_roughly(head, separator)
-        at, width = find_header(rows, options), usual_width(rows)
+        at, width = find_header(rows, rule), usual_width(rows)
         share = sum(len(row) == width for row in rows) / max(len(rows), 1)
         if at is not None and len(rows[at]) > 1:
             score = 2 + share
@@ -43,7 +42,7 @@ def find_separator(head: list[str], options: ReadOptions, *, needs_header: bool)
 
 
 def split_lines(
-    lines: Iterator[Line], name: str, separator: str, options: ReadOptions
+    lines: Iterator[Line], name: str, separator: str, rule: HeaderRule
 ) -> Iterator[GridRow]:
     """Lines that come with their endings keep them inside a quoted cell."""
     head, lines = peek(lines)
@@ -51,7 +50,7 @@ def split_lines(
         next(lines)
         head = head[1:]
     rows = _split_roughly(clip(head), separator)
-    at = find_header(rows, options)
+    at = find_header(rows, rule)
     if separator == "\t":
         return _split_tabs(lines, usual_width(rows) if at is None else len(rows[at]))
     padded = at is not None and len(rows[at]) > 1 and all(c[:1] == " " for c in rows[at][1:])

@@ -2,9 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import islice
 
+from bernie.data.readers import names
 from bernie.data.readers.cells import NUMBER
 from bernie.data.readers.names import KNOWN, fold
 from bernie.data.readers.table import Row, Tally, peek
@@ -14,6 +16,17 @@ from bernie.options import ReadOptions
 GridRow = tuple[int, list[str]]
 MAX_TITLE_ROWS = 10
 _NOT_A_NUMBER = ("na", "nan", "null", "none", "inf", "infinity", "div0", "ref", "num")
+_NO_TEXTS = names.LABEL | names.VALUE | names.ID | names.GROUP
+
+
+@dataclass(frozen=True)
+class HeaderRule:
+    """How a header is told from data. All names are folded."""
+
+    named: set[str]  # by the column options
+    known: frozenset[str] = KNOWN
+    classes: frozenset[str] = frozenset()  # the model's labels, which are data
+    first_row: bool = False  # in prediction no row is passed over, unless an option names a column
 
 
 def could_be_name(cell: str) -> bool:
@@ -26,14 +39,39 @@ def named_columns(options: ReadOptions) -> set[str]:
     return {fold(name) for name in given if name and not str(name).isdecimal()}
 
 
-def find_header(
-    rows: Sequence[list[str]], options: ReadOptions, known: Collection[str] = KNOWN
-) -> int | None:
+def find_header(rows: Sequence[list[str]], rule: HeaderRule) -> int | None:
     """The index of the header among the first rows, or None when they are all data."""
-    given = named_columns(options)
+    best = _search(rows, rule, MAX_TITLE_ROWS)
+    if rule.named or not rule.first_row:
+        return best
+    if best and _is_under_title(rows, best, rule):
+        return best  # which is plainly no data, so `take_header` stops and asks
+    first = next((index for index, row in enumerate(rows) if _count_filled(row)), None)
+    return first if first is not None and _is_first_row_header(rows, first, rule) else None
+
+
+def _is_first_row_header(rows: Sequence[list[str]], at: int, rule: HeaderRule) -> bool:
+    row = rows[at]
+    found = {fold(cell) for cell in row if could_be_name(cell)} & rule.known
+    if len(row) == 1:
+        # "Text 1" is no name if "Text 2" follows it.
+        counts = found & names.FIRST and any(fold("".join(r)) in names.SECOND for r in rows[1:2])
+        return at == 0 and bool(found - _NO_TEXTS) and not counts
+    plain = all(map(could_be_name, row)) and (len(found - rule.classes) > 1 or "text" in row)
+    return plain or _search(rows, rule, 1) is not None
+
+
+def _is_under_title(rows: Sequence[list[str]], at: int, rule: HeaderRule) -> bool:
+    known = {fold(cell) for cell in rows[at]} & rule.known - rule.classes
+    above = max(map(_count_filled, rows[:at]))
+    return bool(known & names.INPUT) and 0 < above < _count_filled(rows[at])
+
+
+def _search(rows: Sequence[list[str]], rule: HeaderRule, depth: int) -> int | None:
+    given, known = rule.named, rule.known - rule.classes
     filled = [(index, row) for index, row in enumerate(rows) if _count_filled(row)]
     best, most = None, 0
-    for rank, (index, row) in enumerate(filled[:MAX_TITLE_ROWS]):
+    for rank, (index, row) in enumerate(filled[:depth]):
         below = [other for _, other in filled[rank + 1 :] if other != row]
         above = max((_count_filled(other) for _, other in filled[:rank]), default=0)
         # A word that comes again in its column is a class, such as "question", and no name.
@@ -63,41 +101,46 @@ def usual_width(rows: Sequence[list[str]]) -> int:
 
 
 def take_header(
-    grid: Iterator[GridRow], prefix: str, options: ReadOptions, known: Collection[str] = KNOWN
+    grid: Iterator[GridRow], prefix: str, rule: HeaderRule
 ) -> tuple[list[str] | None, Iterator[GridRow]]:
     """The header if there is one, and the rows of data."""
     head, grid = peek(grid)
-    at = find_header([cells for _, cells in head], options, known)
+    at = find_header([cells for _, cells in head], rule)
     if at is None:
         return None, grid
     number, header = head[at]
     if any(_count_filled(cells) for _, cells in head[:at]):
+        if rule.first_row and not rule.named:
+            raise BernieError(
+                f"{prefix}{number} looks like the header, but there is text above it.\n"
+                "To skip what is above, give the name of the text's column with --text-column."
+            )
         note(f"{prefix}{number} is the header. What is above it was skipped.")
-    elif not any(fold(cell) in known for cell in header):
+    elif not any(fold(cell) in rule.known for cell in header):
         note(f"{prefix}{number} is read as the header.")
     return header, islice(grid, at + 1, None)
 
 
 def name_rows(
-    grid: Iterator[GridRow], prefix: str, options: ReadOptions, remedy: str = ""
+    grid: Iterator[GridRow], prefix: str, rule: HeaderRule, remedy: str = ""
 ) -> Iterator[Row]:
     """Yield the data rows of a grid. `prefix` and a row's number make its place."""
-    header, grid = take_header(grid, prefix, options)
+    header, grid = take_header(grid, prefix, rule)
     if header is None:
         head, grid = peek(grid)
-        names = [""] * (needed := usual_width([cells for _, cells in head]))
+        titles = [""] * (needed := usual_width([cells for _, cells in head]))
         if first := next((number for number, cells in head if _count_filled(cells)), None):
             note(
                 f"{prefix}{first} is read as data, since no header was found. "
                 "If it is one, give the name of its text column with --text-column."
             )
     else:
-        names = [cell.strip() for cell in header]
-        needed = max(i for i, name in enumerate(names, 1) if name)
-    counts = Counter(names)
+        titles = [cell.strip() for cell in header]
+        needed = max(i for i, name in enumerate(titles, 1) if name)
+    counts = Counter(titles)
     keys = [
         f"{name} ({i})" if name and counts[name] > 1 else name or str(i)
-        for i, name in enumerate(names, 1)
+        for i, name in enumerate(titles, 1)
     ]
     width, tally = len(keys), Tally()
     for number, cells in grid:
@@ -107,7 +150,7 @@ def name_rows(
             if not "".join(cells).strip():
                 tally.add("Empty rows skipped", where)
                 continue
-            if cells == header:
+            if cells == header and not rule.first_row:
                 tally.add("Repeated headers skipped", where)
                 continue
         if len(cells) != width:

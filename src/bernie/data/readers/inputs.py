@@ -1,16 +1,20 @@
 """Stream the inputs of prediction: exactly one record for each that comes in, in order."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import partial
 from itertools import starmap
 from typing import Any
 
+from bernie.data.pauses import mark_pauses, may_pause
 from bernie.data.readers import names
 from bernie.data.readers.cells import NUMBER, as_text, native, too_long
 from bernie.data.readers.column_choices import ColumnChoices
 from bernie.data.readers.columns import Columns, takes_pairs
 from bernie.data.readers.entities import token_record, tokenized_record
+from bernie.data.readers.input_files import open_inputs
 from bernie.data.readers.sources import is_path, open_table
+from bernie.data.readers.split_texts import refuse_split_texts
 from bernie.data.readers.table import Cells
 from bernie.data.readers.tags import holds_tags, split_cell
 from bernie.data.readers.typed_files import is_frame
@@ -22,13 +26,21 @@ _NOT_CONTEXTS = names.ID | names.GROUP | names.ANSWER | names.LABEL
 
 
 def read_inputs(
-    data: Any, options: ReadOptions, task: TaskName | None, *, pair: bool | None = None
+    data: Any,
+    options: ReadOptions,
+    task: TaskName | None,
+    *,
+    pair: bool | None = None,
+    labels: Collection[str] = (),
 ) -> Iterator[Record]:
     """Read a path, "-", a DataFrame, or any iterable of texts, (text, pair) tuples or dicts.
 
-    `task` is None for embedding. `pair` says whether the model is known to take pairs.
+    `task` is None for embedding. `pair` says whether the model is known to take pairs. Its
+    `labels` tell a column of labels from one of texts, in a table without a header.
     """
-    builder = _Builder(options, task, takes_pairs(task, pair))
+    builder = _Builder(options, task, takes_pairs(task, pair), labels)
+    if may_pause(data):
+        return mark_pauses(partial(builder.from_table, data))
     if is_path(data) or is_frame(data) or hasattr(data, "features") or not _is_sequence(data):
         return builder.from_table(data)
     return builder.from_items(data)
@@ -39,8 +51,14 @@ def _is_sequence(data: Any) -> bool:
 
 
 class _Builder:
-    def __init__(self, options: ReadOptions, task: TaskName | None, pair: bool | None) -> None:
-        self.options, self.task, self.pair = options, task, pair
+    def __init__(
+        self,
+        options: ReadOptions,
+        task: TaskName | None,
+        pair: bool | None,
+        labels: Collection[str],
+    ) -> None:
+        self.options, self.task, self.pair, self.labels = options, task, pair, labels
 
     def from_items(self, items: Iterable[Any]) -> Iterator[Record]:
         choices = ColumnChoices(self.options, self.task, self.pair)
@@ -61,17 +79,21 @@ class _Builder:
 
     def from_table(self, data: Any) -> Iterator[Record]:
         """Not a generator: a bad path or column fails at the call, before any output is opened."""
-        table, options = open_table(data, self.options, self.task, labelled=False)
+        if is_path(data):
+            table, options = open_inputs(data, self.options, self.task, self.labels)
+        else:
+            table, options = open_table(data, self.options, self.task, labelled=False)
         if table.plain:
             return (
                 self._finish(Record(as_text(cells["text"], where), where=where))
                 for where, cells in table.rows
             )
-        choices = ColumnChoices(options, self.task, self.pair)
+        choices = ColumnChoices(options, self.task, self.pair, labels=self.labels)
         sample, rows = choices.follow(table)
         if choices.main and is_path(data):
+            if table.separator not in ("", "\t") and not options.text_column:
+                rows = refuse_split_texts(rows, sample, choices, table.separator)
             note(f"{table.name}: reading {choices.main}.")
-            _note_unnamed(table.name, sample[0], choices.main)
         return starmap(self._record, rows)
 
     def _record(self, where: str, cells: Cells, columns: Columns) -> Record:
@@ -121,16 +143,6 @@ def _unused_texts(cells: Cells, columns: Columns) -> Iterator[tuple[str, str]]:
         used = key in (columns.text, columns.tokens, columns.pair, columns.label, columns.id)
         if not used and isinstance(cell, str) and cell.strip() and not NUMBER.fullmatch(cell):
             yield key, cell
-
-
-def _note_unnamed(name: str, cells: Cells, columns: Columns) -> None:
-    """Without a header, a label cannot be told from the end of a text that holds a comma."""
-    for key, text in _unused_texts(cells, columns):
-        if str(key).isdecimal():
-            note(
-                f"{name}: column {key}, such as {text!r:.40}, is not read. If it is part of the "
-                "text, put each text in double quotes, or on a line of a .txt file."
-            )
 
 
 def _refuse_misnamed_context(cells: Cells, columns: Columns, where: str) -> None:

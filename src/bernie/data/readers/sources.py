@@ -2,17 +2,32 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
+from bernie.data.pauses import as_they_arrive
+from bernie.data.readers.columns import choose_columns
 from bernie.data.readers.conll import looks_like_conll, read_conll
 from bernie.data.readers.delimited import SEPARATORS, find_separator, split_lines
-from bernie.data.readers.header import GridRow, name_rows
+from bernie.data.readers.header import GridRow, HeaderRule, name_rows, named_columns
 from bernie.data.readers.json_files import looks_like_json, read_json
-from bernie.data.readers.table import MAX_LINE_CHARS, Line, Row, Table, clip, peek, without_ends
-from bernie.data.readers.typed_files import read_memory, read_parquet, read_spreadsheet
-from bernie.data.text import StrPath, display_name, read_lines, suffix_of
+from bernie.data.readers.parquet import read_parquet
+from bernie.data.readers.sheets import read_sheet, refuse_broken
+from bernie.data.readers.table import (
+    MAX_LINE_CHARS,
+    SAMPLE_ROWS,
+    Line,
+    Row,
+    Table,
+    as_cells,
+    clip,
+    peek,
+    without_ends,
+)
+from bernie.data.readers.typed_files import read_memory
+from bernie.data.readers.workbooks import BrokenCell
+from bernie.data.text import StrPath, display_name, encoding_of, read_lines, suffix_of
 from bernie.errors import BernieError
 from bernie.options import ReadOptions, TaskName
 
@@ -33,36 +48,41 @@ def is_path(data: Any) -> bool:
 class Source:
     """A file whose `kind` is known: parquet, sheet, json, table or text. It can be read once.
 
-    Without `options`, it is a file that the reading options do not cover. A line break in a
-    quoted cell is read as a line feed, unless the cells must be `untouched` for offsets into them.
+    A line break in a quoted cell is read as a line feed, unless the cells must stay `untouched`
+    because offsets point into them. With `enough`, the file is a pipe that is judged by the lines
+    that have come when it pauses, once those are enough.
     """
 
     def __init__(
         self,
         path: StrPath,
-        options: ReadOptions | None,
+        options: ReadOptions,
         *,
         long_lines: bool = False,
         untouched: bool = False,
+        rule: HeaderRule | None = None,
+        enough: Callable[[list[str]], bool] | None = None,
     ) -> None:
         self.name, self.suffix = display_name(path), suffix_of(path)
-        self.options, self.kind = options or ReadOptions(), _KINDS.get(self.suffix, "text")
+        self.options, self.kind = options, _KINDS.get(self.suffix, "text")
+        self.rule = rule or HeaderRule(named_columns(options))
         self.prefix = f"{self.name}, {'row' if self.kind == 'sheet' else 'line'} "
         self.head: list[str] = []
         self._lines: Iterator[Line] = iter(())
         if self.kind not in ("parquet", "sheet"):
             # A JSON document may be one long line of many records.
-            long_lines |= self.suffix == ".json" or self.name.lower().endswith(".zip")
-            limit = None if long_lines else MAX_LINE_CHARS
-            first, self._lines = peek(
-                read_lines(path, options.encoding if options else None, limit=limit, ends=untouched)
-            )
+            limit = None if long_lines or self.suffix == ".json" else MAX_LINE_CHARS
+            lines = read_lines(path, options.encoding, limit=limit, ends=untouched)
+            if enough:
+                first, self._lines = peek(as_they_arrive(lines), enough=lambda h: enough(clip(h)))
+            else:
+                first, self._lines = peek(lines)
             self.head = clip(first)
         self.lines = without_ends(self._lines)
         self.filled = [line for line in self.head if line.strip()]
         if self.head and "\0" in self.head[0][:4]:
-            remedy = "try --encoding utf-16-le or utf-16-be" if options else "save it as UTF-8"
-            if "16" in self.options.encoding:
+            remedy = "try --encoding utf-16-le or utf-16-be (FILE=NAME for one file)"
+            if "16" in encoding_of(path, options.encoding):
                 remedy = "name another --encoding"
             raise BernieError(f"{self.prefix}1: NUL bytes. If this is text, {remedy}.")
         if self.kind == "text" and looks_like_json(self.head):
@@ -76,24 +96,27 @@ class Source:
     def rows(self, separator: str) -> Iterator[Row]:
         """Cells by column name. Only text needs the `separator`."""
         if self.kind == "parquet":
-            return read_parquet(self.name)
+            return read_parquet(self.name, self.options)
         if self.kind == "json":
             return read_json(self.lines, self.name, by_line=self.suffix in _JSON_LINES)
-        mark = SEPARATORS.get(separator)
-        remedy = (
-            f"A text that holds {mark} or a line break needs double quotes." if self.head else ""
-        )
-        return name_rows(self.grid(separator), self.prefix, self.options, remedy)
+        if self.kind == "sheet":  # which may hold a `BrokenCell` in a column that is never read
+            return name_rows(read_sheet(self.name, self.options), self.prefix, self.rule)
+        remedy = f"A text that holds {SEPARATORS[separator]} or a line break needs double quotes."
+        return name_rows(self.grid(separator), self.prefix, self.rule, remedy)
 
     def grid(self, separator: str) -> Iterator[GridRow]:
         """Every row as it is, any header too."""
-        if self.kind == "sheet":
-            return read_spreadsheet(self.name, self.options)
-        return split_lines(self._lines, self.name, separator, self.options)
+        if self.kind != "sheet":
+            return split_lines(self._lines, self.name, separator, self.rule)
+        grid = list(read_sheet(self.name, self.options))
+        for number, cells in grid:
+            numbered = as_cells(cells, "")
+            refuse_broken(numbered, numbered, f"{self.prefix}{number}")
+        return iter(grid)
 
     def separator(self) -> str:
         """Of a file that must be a table."""
-        found = find_separator(self.head, self.options, needs_header=False)
+        found = find_separator(self.head, self.rule, needs_header=False)
         return found or _TABLES.get(self.suffix, "\t")
 
     def list_separator(self) -> str:
@@ -106,14 +129,14 @@ class Source:
     def input_separator(self) -> str:
         """Of a file that may be running text, which also holds commas. Then there is none."""
         if self.kind == "table":
-            found = find_separator(self.head, self.options, needs_header=self.suffix != ".csv")
+            found = find_separator(self.head, self.rule, needs_header=self.suffix != ".csv")
             return found or _TABLES[self.suffix]
         if sum("\t" in line.lstrip() for line in self.filled) > 0.8 * len(self.filled):
             return "\t"
         is_txt = self.suffix == ".txt" and not self.options.text_column
         if is_txt or not self.filled or ", " in self.filled[0]:
             return ""
-        return find_separator(self.filled[:1], self.options, needs_header=True) or ""
+        return find_separator(self.filled[:1], self.rule, needs_header=True) or ""
 
 
 def open_table(
@@ -124,15 +147,32 @@ def open_table(
         name = f"the {type(data).__name__}"
         return Table(name, read_memory(data, name)), options
     source = Source(data, options, untouched=True)
-    name, tagging = source.name, labelled and task == "tag"
-    if source.kind not in ("table", "text"):
-        return Table(name, source.rows("")), options
-    if task in (None, "tag") and looks_like_conll(source.head, options, tagging=tagging):
-        rest = replace(options, text_column=None, label_column=None)
-        return Table(name, read_conll(source.lines, name, options)), rest
-    if labelled or options.text_column or options.id_column:
-        separator = source.separator()
-    elif not (separator := source.input_separator()):
-        lines = ((f"{source.prefix}{number}", {"text": line}) for number, line in source.lines)
-        return Table(name, lines, plain=True), options
-    return Table(name, source.rows(separator)), options
+    if source.kind == "sheet":
+        rows = list(source.rows(""))
+        _refuse_broken_examples(source.name, rows, options, task, labelled)
+        return Table(source.name, iter(rows)), options
+    if source.has_records:
+        return Table(source.name, source.rows("")), options
+    if task in (None, "tag") and looks_like_conll(source.head, options, tagging=task == "tag"):
+        return conll_table(source)
+    return Table(source.name, source.rows(source.separator())), options
+
+
+def conll_table(source: Source) -> tuple[Table, ReadOptions]:
+    rest = replace(source.options, text_column=None, label_column=None)
+    return Table(source.name, read_conll(source.lines, source.name, source.options)), rest
+
+
+def _refuse_broken_examples(
+    name: str, rows: list[Row], options: ReadOptions, task: TaskName | None, labelled: bool
+) -> None:
+    """An error value does no harm in a column that is not read."""
+    if any(isinstance(cell, BrokenCell) for _, cells in rows for cell in cells.values()):
+        sample = [cells for _, cells in rows[:: max(1, len(rows) // SAMPLE_ROWS)]]
+        try:
+            c = choose_columns(name, sample[0], sample, options, task, pair=None, labelled=labelled)
+            keys = [c.text, c.tokens, c.pair, c.label, c.group, *c.flags]
+        except BernieError:  # perhaps for those very cells
+            keys = list(sample[0])
+        for where, cells in rows:
+            refuse_broken(cells, keys, where)

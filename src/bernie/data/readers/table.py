@@ -1,10 +1,11 @@
 """The form that every source takes before its columns have a meaning."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain
 from typing import Any, TypeVar
 
+from bernie.data.pauses import flagged, paused
 from bernie.data.records import MAX_RECORD_CHARS
 from bernie.errors import BernieError, note
 
@@ -23,6 +24,7 @@ class Table:
     name: str
     rows: Iterator[Row]
     plain: bool = False  # one text a line: there are no columns to choose from
+    separator: str = ""  # between the cells of a text file
 
 
 class Tally:
@@ -40,11 +42,19 @@ class Tally:
             note(f"{kind}: {count:,} (first: {first}).")
 
 
-def peek(items: Iterable[T], count: int = SAMPLE_ROWS) -> tuple[list[T], Iterator[T]]:
-    """The first items, and an iterator that still yields them all."""
-    rest = iter(items)
-    head = list(islice(rest, count))
-    return head, chain(head, rest)
+def peek(
+    items: Iterable[T], count: int | None = None, enough: Callable[[list[T]], bool] = bool
+) -> tuple[list[T], Iterator[T]]:
+    """The first items, and an iterator that still yields them all.
+
+    Without a `count` they are a sample, which ends early where a pipe pauses after `enough`.
+    """
+    head, rest = [], iter(items)
+    for item in rest:
+        head.append(item)
+        if len(head) == (count or SAMPLE_ROWS) or (not count and paused.get() and enough(head)):
+            break
+    return head, chain(flagged(head, paused.get()), rest)
 
 
 def without_ends(lines: Iterable[Line]) -> Iterator[Line]:

@@ -1,56 +1,12 @@
-"""Sources whose cells have types: spreadsheets, Parquet, DataFrames and Hugging Face data sets."""
+"""Rows in memory: lists, DataFrames and Hugging Face data sets."""
 
-import json
+from collections import ChainMap
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from bernie.data.readers.cells import as_text, native
-from bernie.data.readers.header import GridRow, find_header
-from bernie.data.readers.table import SAMPLE_ROWS, Row, as_cells
-from bernie.data.text import require_file
-from bernie.errors import BernieError, note
-from bernie.options import ReadOptions
-
-
-def read_spreadsheet(path: str, options: ReadOptions) -> Iterator[GridRow]:
-    import python_calamine as calamine
-
-    try:
-        with calamine.CalamineWorkbook.from_path(require_file(path)) as book:
-            visible = calamine.SheetVisibleEnum.Visible
-            names = [about.name for about in book.sheets_metadata if about.visible == visible]
-            sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
-    except (calamine.CalamineError, OSError) as error:
-        raise BernieError(f"{path} cannot be read as a spreadsheet: {error}") from None
-    sheets = [sheet for sheet in sheets if sheet.height]
-    if not sheets:
-        return iter(())
-    sheet = max(sheets, key=lambda sheet: _has_header(sheet, path, options))
-    if len(sheets) > 1:
-        note(f"{path} has {len(sheets)} sheets. Only {sheet.name!r} is read.")
-    return _grid(sheet, path)
-
-
-def _grid(sheet: Any, path: str, rows: int | None = None) -> Iterator[GridRow]:
-    for number, row in enumerate(sheet.to_python(nrows=rows), sheet.start[0] + 1):
-        yield number, [as_text(cell, f"{path}, row {number}") for cell in row]
-
-
-def _has_header(sheet: Any, path: str, options: ReadOptions) -> bool:
-    return find_header([row for _, row in _grid(sheet, path, SAMPLE_ROWS)], options) is not None
-
-
-def read_parquet(path: str) -> Iterator[Row]:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    try:
-        with pq.ParquetFile(require_file(path)) as file:
-            about = json.loads((file.schema_arrow.metadata or {}).get(b"huggingface", "{}"))
-            rows = (row for batch in file.iter_batches(1024) for row in batch.to_pylist())
-            yield from _rows(rows, f"{path}, row ", about.get("info", {}).get("features"))
-    except (pa.ArrowException, OSError) as error:
-        raise BernieError(f"{path} cannot be read as Parquet: {error}") from None
+from bernie.data.readers.cells import native
+from bernie.data.readers.table import Row, as_cells
+from bernie.errors import BernieError
 
 
 def is_frame(data: Any) -> bool:
@@ -74,12 +30,17 @@ def read_memory(data: Any, name: str) -> Iterator[Row]:
 
 
 def _rows(items: Iterable[Any], prefix: str, features: Any) -> Iterator[Row]:
+    places = ((f"{prefix}{number}", item) for number, item in enumerate(items, 1))
+    return with_class_names(((where, as_cells(item, where)) for where, item in places), features)
+
+
+def with_class_names(rows: Iterator[Row], features: Any) -> Iterator[Row]:
+    """The rows, with names in place of the class ids that Hugging Face `features` declare."""
     classes = {key: names for key, f in (features or {}).items() if (names := _class_names(f))}
-    for number, item in enumerate(items, 1):
-        where = f"{prefix}{number}"
-        cells = as_cells(item, where)
+    for where, cells in rows:
         if classes:
-            cells = {**cells, **{k: _named(cells.get(k), names) for k, names in classes.items()}}
+            named = {key: _named(cells.get(key), names) for key, names in classes.items()}
+            cells = ChainMap(named, cells)  # type: ignore[arg-type]  # it is never written to
         yield where, cells
 
 

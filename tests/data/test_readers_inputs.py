@@ -214,6 +214,7 @@ def test_ids(file):
         ["Type O", "Boeing B-52", "Type O"],
         ["good film", "bad film", "text", "nice"],
         ["quality", "price"],
+        ["AC/DC TCP/IP", "and/or either/or"],
         ["Text 1", "Text 2", "Text 3"],
     ],
 )
@@ -223,6 +224,11 @@ def test_texts_that_resemble_a_layout(file, name, task, lines):
 
 def test_tags_without_types_are_read_where_the_ending_says_so(file):
     assert texts(read(file("a.bmes", "北 B\n京 E\n\n好 S\n"), "tag")) == ["北京", "好"]
+
+
+def test_words_with_the_models_tags_are_tokens(file):
+    path = file("a.txt", "Ann/PER left/O\n")
+    assert texts(read(path, "tag", labels=("O", "B-PER", "I-PER"))) == ["Ann left"]
 
 
 def test_only_the_first_row_is_a_header(file):

@@ -3,14 +3,14 @@
 import json
 import re
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 from bernie.data.pauses import may_pause
-from bernie.data.readers.conll import looks_like_conll
-from bernie.data.readers.delimited import find_separator
 from bernie.data.readers.header import HeaderRule, named_columns
 from bernie.data.readers.json_files import json_values
+from bernie.data.readers.layouts import Reading, apply_layouts, conll, word_tag
 from bernie.data.readers.names import INPUT, fold
-from bernie.data.readers.sources import Source, conll_table
+from bernie.data.readers.sources import Source, input_table
 from bernie.data.readers.table import Row, Table, as_cells
 from bernie.data.text import StrPath
 from bernie.options import ReadOptions, TaskName
@@ -38,33 +38,33 @@ def open_inputs(
     rule = HeaderRule(named_columns(options), classes=classes, first_row=True)
     enough = shows_layout if may_pause(path) else None
     source = Source(path, options, untouched=True, rule=rule, enough=enough)
-    if source.kind == "json" and source.filled and _is_record(source.filled[0], rule):
-        return Table(source.name, _json_lines(source)), options
-    if source.kind not in ("table", "text"):
-        return Table(source.name, source.rows("")), options
-    if may_be_conll and _is_conll(source):
-        return conll_table(source)
-    named = options.text_column or options.id_column
-    if separator := source.separator() if named else _separator(source):
-        return Table(source.name, source.rows(separator), separator=separator), options
-    lines = ((f"{source.prefix}{number}", {"text": line}) for number, line in source.lines)
-    return Table(source.name, lines, plain=True), options
+    reading = Reading(path, options, task, labelled=False, labels=labels, source=source)
+    if (conll.recognise(reading) and not _may_be_conll(source)) or (
+        word_tag.recognise(reading) and not _has_tags_of(source, labels)
+    ):
+        return input_table(source), options
+    by_line = source.kind == "json" and source.filled and _is_record(source.filled[0], rule)
+    opened: list[Table] = []
+
+    def open_plain() -> tuple[Table, ReadOptions]:
+        opened.append(Table(source.name, _json_lines(source)) if by_line else input_table(source))
+        return opened[0], options
+
+    table, rest = apply_layouts(reading, open_plain)
+    return replace(table, separator=opened[0].separator if opened else ""), rest
 
 
-def _is_conll(source: Source) -> bool:
+def _may_be_conll(source: Source) -> bool:
     """Lines such as "Vitamin B" and "Type O" are texts, unless the file's name says otherwise."""
     declared = source.suffix in _TAG_FILES or source.options.label_column
     typed = source.suffix != ".csv" and any(map(_TYPED_TAG.search, source.filled))
-    return bool(declared or typed) and looks_like_conll(source.head, source.options, tagging=False)
+    return bool(declared or typed)
 
 
-def _separator(source: Source) -> str:
-    """Without a header, a mark other than a .csv's commas must stand in every row alike."""
-    found = source.input_separator()
-    if source.suffix != ".csv" or find_separator(source.head, source.rule, needs_header=True):
-        return found
-    counts = {re.sub(r'"[^"]*"', "", line).count(found) for line in source.filled}
-    return found if len(counts) == 1 else ","
+def _has_tags_of(source: Source, labels: Collection[str]) -> bool:
+    """A line such as "AC/DC TCP/IP" is a text, unless the model knows what follows the slashes."""
+    tags = {item.rpartition("/")[2] for line in source.filled for item in line.split()}
+    return any(label in tags or label[2:] in tags for label in labels if label != "O")
 
 
 def _is_record(line: str, rule: HeaderRule) -> bool:

@@ -147,30 +147,45 @@ def open_table(
         name = f"the {type(data).__name__}"
         return Table(name, read_memory(data, name)), options
     source = Source(data, options, untouched=True)
+    if not labelled:
+        return input_table(source), options
+    name = source.name
     if source.kind == "sheet":
         rows = list(source.rows(""))
-        _refuse_broken_examples(source.name, rows, options, task, labelled)
-        return Table(source.name, iter(rows)), options
+        _refuse_broken_examples(name, rows, options, task)
+        return Table(name, iter(rows)), options
     if source.has_records:
-        return Table(source.name, source.rows("")), options
+        return Table(name, source.rows("")), options
     if task in (None, "tag") and looks_like_conll(source.head, options, tagging=task == "tag"):
-        return conll_table(source)
-    return Table(source.name, source.rows(source.separator())), options
+        rest = replace(options, text_column=None, label_column=None)
+        return Table(name, read_conll(source.lines, name, options)), rest
+    return Table(name, source.rows(source.separator())), options
 
 
-def conll_table(source: Source) -> tuple[Table, ReadOptions]:
-    rest = replace(source.options, text_column=None, label_column=None)
-    return Table(source.name, read_conll(source.lines, source.name, source.options)), rest
+def input_table(source: Source) -> Table:
+    """A file for prediction, which may be one text a line."""
+    if source.kind not in ("table", "text"):
+        return Table(source.name, source.rows(""))
+    named = source.options.text_column or source.options.id_column
+    separator = source.separator() if named else source.input_separator()
+    if not separator:
+        lines = ((f"{source.prefix}{number}", {"text": line}) for number, line in source.lines)
+        return Table(source.name, lines, plain=True)
+    if source.suffix == ".csv" and not find_separator(source.head, source.rule, needs_header=True):
+        # Without a header, a mark other than the comma must stand in every row alike.
+        counts = {re.sub(r'"[^"]*"', "", line).count(separator) for line in source.filled}
+        separator = separator if named or len(counts) == 1 else ","
+    return Table(source.name, source.rows(separator), separator=separator)
 
 
 def _refuse_broken_examples(
-    name: str, rows: list[Row], options: ReadOptions, task: TaskName | None, labelled: bool
+    name: str, rows: list[Row], options: ReadOptions, task: TaskName | None
 ) -> None:
     """An error value does no harm in a column that is not read."""
     if any(isinstance(cell, BrokenCell) for _, cells in rows for cell in cells.values()):
         sample = [cells for _, cells in rows[:: max(1, len(rows) // SAMPLE_ROWS)]]
         try:
-            c = choose_columns(name, sample[0], sample, options, task, pair=None, labelled=labelled)
+            c = choose_columns(name, sample[0], sample, options, task, pair=None, labelled=True)
             keys = [c.text, c.tokens, c.pair, c.label, c.group, *c.flags]
         except BernieError:  # perhaps for those very cells
             keys = list(sample[0])

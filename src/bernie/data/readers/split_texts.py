@@ -22,7 +22,7 @@ def refuse_split_texts(
     suspects = [key for key in keys if key not in labels and _is_suspect(key, sample, choices)]
     for where, cells, columns in rows:
         for key in suspects:
-            if cells[key].strip():
+            if cells.get(key, "").strip():
                 raise BernieError(
                     f"{where}: {cells[key]!r:.40} stands in column {key}, which has no name. "
                     f"It may be part of a text that holds {separator!r}.\n"
@@ -33,7 +33,7 @@ def refuse_split_texts(
 
 
 def _is_suspect(key: str, sample: list[Cells], choices: ColumnChoices) -> bool:
-    columns, cells = choices.main or Columns(), [row[key] for row in sample]
+    columns, cells = choices.main or Columns(), [row.get(key, "") for row in sample]
     if key in (columns.text, columns.pair):  # in running text, a space follows the comma
         return key != "1" and not choices.pair and all(cell.startswith(" ") for cell in cells)
     unread = key not in (columns.label, columns.id)

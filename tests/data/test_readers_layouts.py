@@ -235,7 +235,7 @@ def test_a_text_that_spills_is_shown(read):
 def test_input_for_prediction(tmp_path, name, content, task, first):
     (path := tmp_path / name).write_bytes(content.encode())
     options = ReadOptions()
-    reading = layouts.Reading(path, options, task, labelled=False, source=Source(path, options))
+    reading = layouts.Reading(path, options, task, False, ("O", "B-x"), Source(path, options))
     table, _ = layouts.apply_layouts(
         reading, lambda: open_table(path, options, task, labelled=False)
     )

@@ -23,8 +23,9 @@ def recognise(reading: Reading) -> bool:
     lines = [line.split() for line in reading.head if line.strip()]
     items = [item for line in lines for item in line]
     tagged = sum(bool(_ITEM.fullmatch(item)) and "://" not in item for item in items)
-    if not reading.labelled and len(items) < 5:
-        return False  # "and/or km/h" is a text to predict
+    known = {*reading.labels, *(label[2:] for label in reading.labels)} - {"O", ""}
+    if not reading.labelled and known.isdisjoint(item.rpartition("/")[2] for item in items):
+        return False  # "AC/DC TCP/IP" is a text to predict, unless the model has such tags
     return tagged > 0.9 * len(items) and len(items) > 1.5 * len(lines)
 
 

@@ -214,7 +214,7 @@ def test_ids(file):
         ["Type O", "Boeing B-52", "Type O"],
         ["good film", "bad film", "text", "nice"],
         ["quality", "price"],
-        ["AC/DC TCP/IP", "and/or either/or"],
+        ["AC/DC TCP/IP", "and/or either/or", "km/h m/s"],
         ["Text 1", "Text 2", "Text 3"],
     ],
 )
@@ -227,8 +227,8 @@ def test_tags_without_types_are_read_where_the_ending_says_so(file):
 
 
 def test_words_with_the_models_tags_are_tokens(file):
-    path = file("a.txt", "Ann/PER left/O\n")
-    assert texts(read(path, "tag", labels=("O", "B-PER", "I-PER"))) == ["Ann left"]
+    path = file("a.txt", "Ann/PER left/O\n" * 3)
+    assert texts(read(path, "tag", labels=("O", "B-PER", "I-PER"))) == ["Ann left"] * 3
 
 
 def test_only_the_first_row_is_a_header(file):

@@ -4,6 +4,7 @@ import json
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -200,3 +201,54 @@ def test_streams_that_nobody_reads_block_nobody(load, serve, until):
         until(lambda prompt=prompt: ended.count(prompt) == STREAMS)
     lines = client.post("/generate", json={"text": "broken", "stream": True}).iter_lines()
     assert [list(json.loads(line)) for line in lines] == [["piece"], ["detail"]]
+
+
+def test_large_replies_wait_for_room_and_small_ones_pass(load, serve, until):
+    model = load("classify")
+    task = replace(model.spec.task, labels=("a" * 40_000, "b"))
+    model.spec = model.spec.model_copy(update={"task": task})
+    client, backend, go, sizes = (
+        serve(model, max_reply=500_000),
+        model.backend,
+        threading.Event(),
+        [],
+    )
+
+    class Counting:
+        def run(self, sequences, head):
+            sizes.append(len(sequences))
+            assert go.wait(20)
+            return backend.run(sequences, head)
+
+    def post(count):
+        return client.post("/predict", json={"inputs": ["好"] * count})
+
+    def queued(count):
+        until(lambda: f"bernie_queued_requests {count}.0" in client.get("/metrics").text)
+
+    model.backend = Counting()
+    refusal = post(13)
+    assert refusal.status_code == 413
+    assert "at most 12 records" in refusal.json()["detail"]
+    with ThreadPoolExecutor(4) as pool:
+        answers = {}
+        for count in (10, 11, 12, 1):
+            answers[count] = pool.submit(post, count)
+            queued(len(answers))
+        go.set()
+        assert all(len(a.result().json()["results"]) == count for count, a in answers.items())
+    assert sizes == [10, 1, 11, 12]
+
+    go.clear()
+    with connect(client, "/predict", {"inputs": ["好"] * 12}):
+        queued(1)
+    queued(0)  # the client left, and gave its room back
+    go.set()
+    assert post(12).status_code == 200
+
+
+def test_a_tagger_refuses_a_text_whose_scores_would_not_fit(load, serve, monkeypatch):
+    monkeypatch.setattr("bernie.serve.routes.MAX_TOKEN_SCORES", 30)
+    answer = serve(load("tag")).post("/predict", json={"inputs": ["好" * 10, "好" * 11]})
+    assert answer.status_code == 413
+    assert answer.json()["detail"].startswith("input 2: with so many labels")

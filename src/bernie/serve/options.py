@@ -24,6 +24,8 @@ class ServeOptions:
     """Bytes in a request."""
     max_records: int = 1024
     """Records in a request."""
+    max_reply: int = 200_000_000
+    """Bytes of scores or vectors in a reply, and in all the large replies that are under way."""
     max_new_tokens: int = 512
     """Tokens that a request may ask to have generated."""
     batch_chars: int = 16_000
@@ -34,6 +36,7 @@ class ServeOptions:
             max_queue=self.max_queue,
             max_body=self.max_body,
             max_records=self.max_records,
+            max_reply=self.max_reply,
             max_new_tokens=self.max_new_tokens,
             batch_chars=self.batch_chars,
         )

@@ -6,6 +6,8 @@ from typing import Any
 
 from fastapi import FastAPI, HTTPException, Response
 from fastapi.responses import StreamingResponse
+from pydantic_core import to_json
+from starlette.types import ASGIApp
 
 from bernie.data.batch import LM, MLM
 from bernie.data.readers import read_inputs
@@ -15,13 +17,17 @@ from bernie.options import ReadOptions, TaskName
 from bernie.predictor import Predictor, predict_records
 from bernie.serve import schemas
 from bernie.serve.batching import Run, Worker
+from bernie.serve.large_replies import Replies
 from bernie.serve.options import ServeOptions
 from bernie.serve.replies import explain, line, reply
 from bernie.tasks.base import Result
 from bernie.tasks.fill_mask import MASK
 
 _READING = ReadOptions()
-Handler = Callable[[bytearray], Awaitable[Response]]
+Handler = Callable[[bytearray], Awaitable[ASGIApp]]
+_NUMBER_BYTES = 24  # a score in JSON, with its punctuation
+_BYTES_PER_CHAR = 2000  # of a result, that take about as long to write as a character to read
+MAX_TOKEN_SCORES = 2**26  # a tagger scores every label at every token of a record at once
 
 
 def abilities(model: Predictor) -> list[str]:
@@ -45,6 +51,9 @@ def add_model_routes(
 ) -> dict[str, Handler]:
     """FastAPI only describes them. The gate calls them, which spares each request its layers."""
     handlers: dict[str, Handler] = {}
+    replies = Replies(options.max_reply)
+    labels = model.spec.task.labels if model.spec.task else ()
+    scores_bytes = len(to_json(labels)) + _NUMBER_BYTES * len(labels)
 
     def route(path: str, answer: type) -> Callable[[Any], None]:
         def add(handle: Any) -> None:
@@ -62,27 +71,35 @@ def add_model_routes(
             )
         return list(read_inputs(inputs, _READING, task, pair=pair))
 
+    def results(run: Run, records: list[Record], each: int) -> ASGIApp:
+        """`each` is about how many bytes a result has."""
+        work = partial(worker.batched, run, records, each // _BYTES_PER_CHAR)
+        return replies.of(work, len(records), each)
+
     @lru_cache(256)  # requests share a batch when they share this object
     def predicting(top_k: int, unanswerable: bool | None) -> Run:
-        return partial(predict_records, model.task_with(top_k, unanswerable), model.backend)
+        task = model.task_with(top_k, unanswerable)
+        return lambda records: map(to_json, predict_records(task, model.backend, records))
 
-    def embedding(records: list[Record]) -> Iterator[Result]:
+    def embedding(records: list[Record]) -> Iterator[bytes]:
         inputs = [r.text if r.id is None else {"id": r.id, "text": r.text} for r in records]
         for result in model.stream_embeddings(inputs):
-            yield result | {"embedding": result["embedding"].tolist()}
+            yield to_json(result | {"embedding": result["embedding"].tolist()})
 
     @route("/predict", schemas.Results)
-    async def predict(body: schemas.Predict) -> Response:
+    async def predict(body: schemas.Predict) -> ASGIApp:
         """The same results as `bernie predict`."""
         run, spec = predicting(body.top_k, body.unanswerable), model.task.spec
-        return reply(
-            {"results": await worker.batched(run, read(body.inputs, spec.name, spec.pair))}
-        )
+        records = read(body.inputs, spec.name, spec.pair)
+        if spec.name != "tag":
+            return results(run, records, scores_bytes)
+        _refuse_long_texts(records, MAX_TOKEN_SCORES // len(labels))
+        return results(run, records, 0)
 
     @route("/embed", schemas.Results)
-    async def embed(body: schemas.Inputs) -> Response:
+    async def embed(body: schemas.Inputs) -> ASGIApp:
         """An `embedding` for each text."""
-        return reply({"results": await worker.batched(embedding, read(body.inputs, None, False))})
+        return results(embedding, read(body.inputs, None, False), _NUMBER_BYTES * model.spec.width)
 
     @route("/fill-mask", schemas.Filled)
     async def fill_mask(body: schemas.FillMask) -> Response:
@@ -105,6 +122,16 @@ def add_model_routes(
         return StreamingResponse(_lines(first, events), media_type="application/x-ndjson")
 
     return handlers
+
+
+def _refuse_long_texts(records: list[Record], limit: int) -> None:
+    for record in records:
+        if len(record.text) > limit:
+            raise HTTPException(
+                413,
+                f"{record.where}: with so many labels, a text may have at most {limit:,} "
+                "characters. Send it in parts.",
+            )
 
 
 async def _events(pieces: AsyncIterator[str]) -> AsyncIterator[Result]:

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 from typing import get_args
 
+import pyarrow.parquet as pq
 import pytest
 from helpers import reviews
 
@@ -35,6 +36,7 @@ def work(tmp_path_factory, tiny_model):
     (work / "train.tsv").write_text(f"label\ttext\n{rows}", "utf-8")
     (work / "gbk.tsv").write_text(f"label\ttext\n{rows}", "gbk")
     (work / "empty.tsv").touch()
+    (work / "old.csv").touch()
     options = ["--steps", "80", "--lr", "3e-3", "--batch-size", "16"]
     main(
         ["finetune", f"{work}/train.tsv", f"--model={tiny_model}", f"--out={work}/model", *options]
@@ -70,6 +72,15 @@ def test_predict_writes_csv_without_formulas(command, work, tmp_path):
     assert (row["id"], row["label"]) == ("'=1+1", "pos")
 
 
+def test_out_holds_what_is_printed(command, work, tiny_model, tmp_path):
+    for name, model in [("predict", work / "model"), ("embed", tiny_model)]:
+        arguments, out = (name, model, work / "train.tsv"), tmp_path / f"{name}.parquet"
+        expected = [result | {"unreadable": False} for result in objects(command(*arguments))]
+        assert command(*arguments, "--out", out) == ""
+        assert command(*arguments, "--out", out, "--overwrite") == ""
+        assert pq.read_table(out).to_pylist() == expected
+
+
 def test_predict_reads_standard_input_and_prints_only_results(work):
     arguments = [sys.executable, "-m", "bernie", "predict", work / "model", "-"]
     done = subprocess.run(
@@ -99,6 +110,11 @@ def test_embed_and_fill_mask(command, tiny_model):
         ("finetune train.tsv --model model --out train.tsv/x", "is a file"),
         ("finetune train.tsv --model model --out new --epochs 0", "--epochs"),
         ("predict model", "FILE"),
+        ("predict model train.tsv --out new", ".jsonl, .parquet, .xlsx, .csv"),
+        ("predict model train.tsv --out new.xlsx --format csv", "Leave out --format"),
+        ("predict model train.tsv --out old.csv", "--overwrite"),
+        ("embed model old.csv --out ./old.csv --overwrite", "is the input"),
+        ("predict model train.tsv --out train.tsv/new.csv", "cannot be written"),
         ("predict model --text a --pair b", "single texts"),
         ("predict train.tsv --text a", "is a file"),
         ("fill-mask model --text [MASK]", "no masked-LM head"),

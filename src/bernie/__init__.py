@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from bernie.errors import BernieError
 
 if TYPE_CHECKING:
+    from bernie.data.result_files import write_results
     from bernie.predictor import Predictor, load
     from bernie.shipping.compression import compress
     from bernie.shipping.export import export
@@ -22,6 +23,7 @@ __all__ = [
     "inspect",
     "load",
     "pretrain",
+    "write_results",
 ]
 
 # Imported on first use, since torch alone takes seconds.
@@ -33,6 +35,7 @@ _MODULES = {
     "finetune": "bernie.training.finetune",
     "inspect": "bernie.training.inspect",
     "pretrain": "bernie.training.pretrain",
+    "write_results": "bernie.data.result_files",
 }
 
 

@@ -158,7 +158,7 @@ def _checked_encoding(given: str | Iterable[str] | Mapping[Any, str] | None) -> 
 
 def full_path(path: str | os.PathLike[str]) -> str:
     """One spelling for each file."""
-    return os.path.normcase(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
+    return os.path.realpath(os.path.expanduser(path))  # noqa: PTH111
 
 
 def require_seed(seed: int) -> None:

@@ -14,7 +14,8 @@ def written(write, results):
 
 
 def table(results):
-    return list(csv.reader(io.StringIO(written(write_csv, results), newline="")))
+    """Without the last column, which says whether a record is unreadable."""
+    return [row[:-1] for row in csv.reader(io.StringIO(written(write_csv, results), newline=""))]
 
 
 def test_jsonl_keeps_chinese_readable():
@@ -41,6 +42,11 @@ def test_negative_numbers_stay_numbers():
 
 def test_a_line_break_starts_no_row():
     assert table([{"answer": "a\r=1"}, {"answer": "b\n=1"}])[1:] == [["a\r=1"], ["b\n=1"]]
+
+
+def test_any_result_may_be_unreadable():
+    results = [{"label": "a"}, {"unreadable": True, "label": "b"}]
+    assert written(write_csv, results) == "label,unreadable\r\na,False\r\nb,True\r\n"
 
 
 def test_a_late_field_is_not_dropped():

@@ -1,14 +1,15 @@
 """The commands that use a model: `evaluate`, `predict`, `embed`, `generate` and their kin."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
 import bernie
 from bernie.cli.shared import DECODING, READING, RUNNING, Decoding, Reading, Running, Text
-from bernie.errors import BernieError
+from bernie.errors import BernieError, note
 
 Format = Literal["jsonl", "csv"]
 Unanswerable = Annotated[bool | None, Parameter(negative="--always-answer")]
@@ -53,7 +54,9 @@ def predict(
     *,
     text: Text = None,
     pair: Text = None,
-    format: Format = "jsonl",
+    out: str | None = None,
+    overwrite: bool = False,
+    format: Format | None = None,
     top_k: int = 1,
     unanswerable: Unanswerable = None,
     reading: Reading = READING,
@@ -71,16 +74,20 @@ def predict(
         One text or question, in place of FILE.
     pair
         Its second text or context.
+    out
+        Write to this .jsonl, .parquet, .xlsx or .csv file, in place of standard output.
+    overwrite
+        Replace the file in --out.
     format
-        How to write the results.
+        How to write to standard output: jsonl, which is the default, or csv.
     top_k
         Question answering: how many answers to list.
     unanswerable
         Question answering: whether an empty answer is allowed. The default follows training.
     """
-    data = _input(file, text, pair)
+    data, write = _input(file, text, pair), _output(out, overwrite, file, format)
     predictor = bernie.load(model, **vars(running))
-    _write(predictor.stream(data, top_k=top_k, unanswerable=unanswerable, **vars(reading)), format)
+    write(predictor.stream(data, top_k=top_k, unanswerable=unanswerable, **vars(reading)))
 
 
 def embed(
@@ -89,6 +96,8 @@ def embed(
     /,
     *,
     text: Text = None,
+    out: str | None = None,
+    overwrite: bool = False,
     reading: Reading = READING,
     running: Running = RUNNING,
 ) -> None:
@@ -102,10 +111,13 @@ def embed(
         A table, JSONL, or one text a line. - reads standard input.
     text
         One text, in place of FILE.
+    out
+        Write to this .jsonl, .parquet, .xlsx or .csv file, in place of standard output.
+    overwrite
+        Replace the file in --out.
     """
-    data = _input(file, text, None)
-    results = bernie.load(model, **vars(running)).stream_embeddings(data, **vars(reading))
-    _write(result | {"embedding": result["embedding"].tolist()} for result in results)
+    data, write = _input(file, text, None), _output(out, overwrite, file)
+    write(bernie.load(model, **vars(running)).stream_embeddings(data, **vars(reading)))
 
 
 def fill_mask(model: str, /, *, text: Text, top_k: int = 5, running: Running = RUNNING) -> None:
@@ -174,6 +186,22 @@ def _input(file: str | None, text: str | None, pair: str | None) -> Any:
     if text is None:
         return file
     return [text if pair is None else (text, pair)]
+
+
+def _output(
+    out: str | None, overwrite: bool, file: str | None, format: Format | None = None
+) -> Callable[[Iterable[dict[str, Any]]], None]:
+    """The writer of the results. A bad --out is refused before the model is loaded."""
+    if out is None:
+        return partial(_write, format=format or "jsonl")
+    from bernie.data.result_files import check_output, write_results
+
+    if format and not out.lower().endswith(f".{format}"):
+        raise BernieError(f"--out {out} has the format that its ending names. Leave out --format.")
+    check_output(out, overwrite, file)
+    return lambda results: note(
+        f"{out}: {write_results(results, out, overwrite=overwrite):,} results."
+    )
 
 
 def _write(results: Iterable[dict[str, Any]], format: Format = "jsonl") -> None:

@@ -28,6 +28,7 @@ from bernie.data.readers.table import (
 from bernie.data.readers.typed_files import read_memory
 from bernie.data.readers.workbooks import BrokenCell
 from bernie.data.text import StrPath, display_name, encoding_of, read_lines, suffix_of
+from bernie.data.writers import UNREADABLE, unguarded
 from bernie.errors import BernieError
 from bernie.options import ReadOptions, TaskName
 
@@ -102,7 +103,10 @@ class Source:
         if self.kind == "sheet":  # which may hold a `BrokenCell` in a column that is never read
             return name_rows(read_sheet(self.name, self.options), self.prefix, self.rule)
         remedy = f"A text that holds {SEPARATORS[separator]} or a line break needs double quotes."
-        return name_rows(self.grid(separator), self.prefix, self.rule, remedy)
+        grid = self.grid(separator)
+        if self.head and self.head[0].endswith(f",{UNREADABLE}"):  # results that Bernie wrote
+            grid = ((number, list(map(unguarded, cells))) for number, cells in grid)
+        return name_rows(grid, self.prefix, self.rule, remedy)
 
     def grid(self, separator: str) -> Iterator[GridRow]:
         """Every row as it is, any header too."""

@@ -113,3 +113,10 @@ def test_generation_streams_and_a_mistake_is_explained(load, visit):
     assert "has no [MASK]" in page.text_content("#error")
     run(page, "今[MASK]")
     assert (page.locator("tr").count(), page.text_content("#error")) == (5, "")
+
+
+def test_an_unreadable_text_is_pointed_out(load, visit, monkeypatch):
+    results = [{"value": 1.0, "unreadable": True}]
+    monkeypatch.setattr("bernie.serve.routes.predict_records", lambda *_: results)
+    run(page := visit(load("classify")), "Привет")
+    assert "does not know most of this text" in texts(page, ".warning")[0]

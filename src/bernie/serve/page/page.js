@@ -113,6 +113,10 @@ async function run() {
   $("raw").hidden = true;
   const result = await answer($("route").value, text, pair);
   $("result").replaceChildren(...views(result, text, pair));
+  if (result.unreadable) {
+    const warning = "The model does not know most of this text, so the result means little.";
+    $("result").prepend(element("p", { className: "warning" }, warning));
+  }
   $("json").textContent = JSON.stringify(result, null, 2);
   $("raw").hidden = false;
 }

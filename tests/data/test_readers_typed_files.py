@@ -90,10 +90,12 @@ def test_a_space_in_a_far_cell_changes_nothing(workbook, place):
 
 
 def test_cells_are_read_as_they_show(workbook):
-    path = workbook(Data=[("id", "text"), (date(2024, 1, 2), "a_x000D_\nb"), (7, 0.5), (8, True)])
+    path = workbook(
+        Data=[("id", "text"), (date(2024, 1, 2), "a_x000D_\n_xD83E__xDDA9_"), (7, 0.5), (8, True)]
+    )
     records = read_inputs(path, ReadOptions(), "classify")
     assert [(r.id, r.text) for r in records] == [
-        ("2024-01-02", "a\r\nb"),
+        ("2024-01-02", "a\r\n🦩"),
         ("7", "0.5"),
         ("8", "true"),
     ]

@@ -13,7 +13,7 @@ from bernie.data.text import open_seekable
 from bernie.errors import BernieError
 
 SparseRow = tuple[int, dict[int, Any]]  # a row's number and its values by column, both from 1
-ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")  # how xlsx spells a character that XML cannot hold
+_ESCAPES = re.compile("(?:_x[0-9A-Fa-f]{4}_)+")  # how xlsx spells what XML cannot hold
 
 
 class BrokenCell(str):
@@ -83,9 +83,14 @@ def _numbered_rows(sheet: Any) -> Iterator[tuple[int, Any]]:
 
 def _value(cell: Any) -> Any:
     if isinstance(cell.value, str):
-        return ESCAPE.sub(lambda found: chr(int(found[1], 16)), cell.value)
+        return _ESCAPES.sub(_unescape, cell.value)
     is_day = isinstance(cell.value, datetime) and cell.value.time() == time()
     return cell.value.date() if is_day else cell.value
+
+
+def _unescape(found: re.Match[str]) -> str:
+    """The digits are UTF-16, so an emoji takes two escapes."""
+    return bytes.fromhex(re.sub("[_x]", "", found[0])).decode("utf-16-be", "surrogatepass")
 
 
 def _calamine_sheets(file: IO[bytes]) -> list[Sheet]:

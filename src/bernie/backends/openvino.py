@@ -13,6 +13,7 @@ from bernie.checkpoint.config import ModelSpec
 from bernie.checkpoint.files import ModelFiles
 from bernie.data.backend import Runner
 from bernie.data.batch import CLS_POSITION, TASK, Floats, Head, Sequence, Target
+from bernie.data.cpu_quota import cpu_quota
 from bernie.data.rows import SHORTEST_ROW, TOKENS, Rectangle, rectangles
 from bernie.errors import BernieError
 from bernie.options import RunOptions
@@ -30,6 +31,8 @@ class OpenVinoBackend:
         from bernie.backends.rewrites import IN_FP32, for_this_cpu, openvino, products_are_slow
 
         settings = {"PERFORMANCE_HINT": hint}
+        if quota := cpu_quota():
+            settings["INFERENCE_NUM_THREADS"] = str(quota)
         # Where oneDNN is held to AVX2, OpenVINO would still choose bf16, and fail.
         if self.precision == "fp32" or products_are_slow():
             settings |= IN_FP32

@@ -10,6 +10,7 @@ import torch
 from numpy.typing import NDArray
 
 from bernie.errors import BernieError
+from bernie.model.cores import keep_within_quota, share_cores
 from bernie.options import RunOptions
 
 _DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
@@ -22,6 +23,7 @@ class Hardware:
 
     @classmethod
     def choose(cls, options: RunOptions) -> "Hardware":
+        keep_within_quota()
         device = _device(options.device)
         return cls(
             device, fastest_precision(device) if options.precision == "auto" else options.precision
@@ -40,7 +42,9 @@ class Hardware:
         return int(min(32768, max(2048, memory // 2**21)))
 
     def autocast(self) -> AbstractContextManager[object]:
-        kind = self.device.type
+        """Around every pass of the model."""
+        if (kind := self.device.type) == "cpu":
+            share_cores()
         return in_fp32(kind) if self.precision == "fp32" else torch.autocast(kind, self.dtype)
 
     def __str__(self) -> str:

@@ -10,10 +10,11 @@ from typing import get_args
 
 import pyarrow.parquet as pq
 import pytest
-from helpers import reviews
+from helpers import reviews, save_tiny
 
 import bernie
 from bernie.cli import main
+from bernie.data.vocabulary import train_vocabulary
 from bernie.options import TaskName
 from bernie.tasks import TASKS
 
@@ -136,11 +137,11 @@ def test_help_imports_nothing_heavy():
     assert subprocess.check_output([sys.executable, "-c", code]).strip() == b""
 
 
-def test_the_shipped_example_trains(command, tiny_model, tmp_path):
-    command(
-        "finetune", EXAMPLES / "reviews.tsv", "--model", tiny_model, "--out", tmp_path, "--steps", 2
-    )
-    results = objects(command("predict", tmp_path, EXAMPLES / "new-reviews.txt"))
+def test_the_shipped_example_trains(command, tmp_path):
+    train, out = EXAMPLES / "reviews.tsv", tmp_path / "out"
+    base = save_tiny(tmp_path / "base", tokenizer=train_vocabulary([train.read_text("utf-8")], 900))
+    command("finetune", train, "--model", base, "--out", out, "--steps", 2)
+    results = objects(command("predict", out, EXAMPLES / "new-reviews.txt"))
     assert [set(result["scores"]) for result in results] == [{"好评", "差评"}] * 4
 
 

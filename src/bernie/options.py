@@ -51,6 +51,23 @@ class ReadOptions:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ModelReadOptions(ReadOptions):
+    """With the columns that a model was trained on, which are used wherever a file has them."""
+
+    # By role. "width" is that of a file without a header, and "layout" one with its own columns.
+    saved: Mapping[str, str]
+
+
+def with_saved_columns(options: ReadOptions, saved: Mapping[str, str]) -> ReadOptions:
+    given: dict[str, Any] = vars(options) | {"saved": saved}
+    return ModelReadOptions(**given)
+
+
+def saved_columns(options: ReadOptions) -> Mapping[str, str]:
+    return options.saved if isinstance(options, ModelReadOptions) else {}
+
+
+@dataclass(frozen=True, kw_only=True)
 class RunOptions:
     device: str = "auto"
     """auto, cpu, cuda or cuda:N."""
@@ -58,8 +75,13 @@ class RunOptions:
     """Number format. auto takes half precision only where the hardware is fast at it."""
     max_length: int | None = None
     """Tokens in a window. Longer texts take several windows."""
+    parts: tuple[str, ...] = ()
+    """A Python file with a task, head, loss, family or layout of your own. It may be repeated."""
 
     def __post_init__(self) -> None:
+        parts: Any = self.parts  # in Python, also one file alone, or classes
+        alone = isinstance(parts, str | os.PathLike | type)
+        object.__setattr__(self, "parts", (parts,) if alone else tuple(parts or ()))
         require_choice("precision", self.precision, get_args(Precision))
         require_positive(max_length=self.max_length)
 

@@ -11,14 +11,23 @@ from bernie.checkpoint.config import ModelSpec
 from bernie.checkpoint.describe import Model, describe
 from bernie.checkpoint.files import SPEC_FILE, ModelFiles
 from bernie.data.backend import Backend
-from bernie.data.batch import LM, MLM, RELATION, Floats
+from bernie.data.batch import LM, MLM, RELATION, Floats, Sequence
 from bernie.data.chunks import chunks
 from bernie.data.readers import read_inputs, read_labelled
 from bernie.data.records import Record
 from bernie.data.spacing import Speller
+from bernie.data.text import StrPath
 from bernie.data.tokenizer import Tokenizer
+from bernie.data.unreadable import is_unreadable
 from bernie.errors import BernieError
-from bernie.options import DecodeOptions, ReadOptions, RunOptions, require_positive
+from bernie.options import (
+    DecodeOptions,
+    ReadOptions,
+    RunOptions,
+    require_positive,
+    with_saved_columns,
+)
+from bernie.report.errors import check_errors_file, write_errors
 from bernie.tasks import TASKS
 from bernie.tasks.base import Result, Task, by_record, sequences_of
 from bernie.tasks.decoding import Search
@@ -27,6 +36,7 @@ from bernie.tasks.fill_mask import fill_mask
 from bernie.tasks.language_model import NEW_TOKENS, opening, perplexity
 from bernie.tasks.qa import Answering
 from bernie.tasks.relations import relation_scores
+from bernie.tasks.whole_text import cut
 
 
 def load(model: Model, **options: Any) -> "Predictor":
@@ -90,45 +100,58 @@ class Predictor:
     ) -> Iterator[Result]:
         """`predict` in flat memory. `top_k` and `unanswerable` are for question answering."""
         task = self.task_with(top_k, unanswerable)
-        records = read_inputs(
-            _listed(data), ReadOptions(**options), task.spec.name, pair=task.spec.pair
-        )
+        spec, reading = task.spec, self.reading(**options)
+        records = read_inputs(_listed(data), reading, spec.name, pair=spec.pair, labels=spec.labels)
         return predict_records(task, self.backend, records)
 
     def evaluate(
-        self, data: Any, *, unanswerable: bool | None = None, **options: Any
+        self,
+        data: Any,
+        *,
+        unanswerable: bool | None = None,
+        errors: StrPath | None = None,
+        overwrite: bool = False,
+        **options: Any,
     ) -> dict[str, float]:
-        """`examples`, and the task's metrics as fractions or a generating model's perplexity."""
-        if self.spec.task is None and LM in self.spec.heads:
+        """`examples`, and the task's metrics as fractions or a generating model's perplexity.
+
+        `errors` is an .html or .csv file for the wrong examples, with their text.
+        """
+        if self.spec.task is None and LM in self.spec.heads and errors is None:
             from bernie.data.corpus import read_documents  # slow to import
 
-            documents = read_documents(data, ReadOptions(**options))
+            documents = read_documents(data, ReadOptions(**options), self.tokenizer)
             return perplexity(documents, self.backend, self.tokenizer)
         task = self.task_with(1, unanswerable)
-        labelled = read_labelled(
-            data,
-            ReadOptions(**options),
-            task.spec.name,
-            pair=task.spec.pair,
-            labels=task.spec.labels,
-        )
+        if errors is not None:
+            check_errors_file(errors, overwrite, [data])
+        spec, reading = task.spec, self.reading(**options)
+        labelled = read_labelled(data, reading, spec.name, pair=spec.pair, labels=spec.labels)
         task.check(labelled)
-        results = []
-        for result in predict_records(task, self.backend, labelled.records):
-            result.pop("scores", None)  # no metric reads them, and there is one for every label
-            results.append(result)
-        return {"examples": len(results)} | task.score(labelled.records, results)
+        records = labelled.records
+        results = list(map(task.slimmed, records, predict_records(task, self.backend, records)))
+        if errors is not None:
+            write_errors(task.review(records, results), errors, overwrite)
+        return {"examples": len(results)} | task.score(records, results)
+
+    def reading(self, *, embedding: bool = False, **options: Any) -> ReadOptions:
+        """With the columns of the training file. Those of a pair do not suit an `embedding`."""
+        saved = {} if embedding and "pair" in self.spec.columns else self.spec.columns
+        return with_saved_columns(ReadOptions(**options), saved)
 
     def embed(self, data: Any, **options: Any) -> Floats:
         """[records, width]. A sentence-transformers model's pooling and normalisation are kept."""
         none = np.zeros((0, self.spec.width), np.float32)
-        return np.concatenate([none, *(vectors for _, vectors in self._embed(data, options))])
+        return np.concatenate([none, *(vectors for _, _, vectors in self._embed(data, options))])
 
     def stream_embeddings(self, data: Any, **options: Any) -> Iterator[Result]:
-        for chunk, vectors in self._embed(data, options):
-            yield from map(_with_id, chunk, ({"embedding": vector} for vector in vectors))
+        for chunk, windows, vectors in self._embed(data, options):
+            results = ({"embedding": vector} for vector in vectors)
+            yield from map(_finished, chunk, results, _unreadable(chunk, windows, self.tokenizer))
 
-    def _embed(self, data: Any, options: dict[str, Any]) -> Iterator[tuple[list[Record], Floats]]:
+    def _embed(
+        self, data: Any, options: dict[str, Any]
+    ) -> Iterator[tuple[list[Record], list[list[Sequence]], Floats]]:
         how = self.spec.embedding
         if self.spec.towers and "understanding" not in self.spec.towers.sides:
             raise BernieError(f"{self.name} was fine-tuned to generate, so it cannot embed.")
@@ -136,11 +159,13 @@ class Predictor:
             raise BernieError(f"{self.name} is compressed for its task, so it cannot embed.")
         if how.unsupported:
             raise BernieError(f"{self.name} embeds with {how.unsupported}, which Bernie lacks.")
-        for chunk in chunks(read_inputs(_listed(data), ReadOptions(**options), None, pair=False)):
-            vectors = embed(chunk, self.backend, self.tokenizer, self.window, how.pooling)
+        reading = self.reading(embedding=True, **options)
+        for chunk in chunks(read_inputs(_listed(data), reading, None, pair=False)):
+            windows = cut(chunk, self.tokenizer, self.window)
+            vectors = embed(windows, self.backend, how.pooling)
             if how.normalize:
                 vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
-            yield chunk, vectors
+            yield chunk, windows, vectors
 
     def fill_mask(self, text: str, top_k: int = 5) -> Result:
         """`text` with each `[MASK]` filled in, and under `masks` the candidates for each."""
@@ -218,13 +243,29 @@ class Predictor:
 
 
 def predict_records(task: Task, backend: Backend, records: Iterable[Record]) -> Iterator[Result]:
-    for chunk in chunks(records, len(task.spec.labels)):
+    for chunk in chunks(records, len(task.spec.labels), per_token=task.spec.name == "tag"):
         encoded = task.encode(chunk)
         own = by_record(encoded, task.run(backend, sequences_of(encoded)))
-        yield from map(_with_id, chunk, task.decode_all(chunk, encoded, own))
+        unreadable = _unreadable(chunk, [item.sequences for item in encoded], task.tokenizer)
+        yield from map(_finished, chunk, task.decode_all(chunk, encoded, own), unreadable)
 
 
-def _with_id(record: Record, result: Result) -> Result:
+def _unreadable(
+    records: list[Record], windows: list[list[Sequence]], tokenizer: Tokenizer
+) -> list[bool]:
+    """Only records with an unknown token are looked at again, which in most files is few."""
+    ids = [sequence.ids for own in windows for sequence in own]
+    flags = [False] * len(records)
+    if ids and (unknown := np.flatnonzero(np.concatenate(ids) == tokenizer.unk)).size:
+        ends = np.cumsum([sum(map(len, own)) for own in windows])
+        for i in np.unique(ends.searchsorted(unknown, "right")).tolist():
+            flags[i] = is_unreadable([records[i].text, records[i].pair or ""], tokenizer)
+    return flags
+
+
+def _finished(record: Record, result: Result, unreadable: bool) -> Result:
+    if unreadable:
+        result = result | {"unreadable": True}
     return result if record.id is None else {"id": record.id} | result
 
 

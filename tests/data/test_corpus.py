@@ -55,9 +55,9 @@ def annotate(text, entities=(), phrases=()):
     return units(chunk, c.ENTITY_START, c.IN_ENTITY), units(chunk, c.PHRASE_START, c.IN_PHRASE)
 
 
-def check(chunk):
+def check(chunk, tokenizer=TOKENIZER):
     """What `Corpus` promises, on arrays with or without their closing offsets."""
-    flags, continues = chunk.flags, TOKENIZER.continues[chunk.ids]
+    flags, continues = chunk.flags, tokenizer.continues[chunk.ids]
     assert not (flags[continues] & c.WORD_START).any()
     assert not ((flags & c.IN_PHRASE > 0) & (flags & c.IN_ENTITY > 0)).any()
     sentences = chunk.sentence_starts[chunk.sentence_starts < len(flags)]
@@ -274,8 +274,13 @@ def test_a_kill_while_preparing_leaves_neither_files_nor_workers(tmp_path):
 @pytest.mark.parametrize("folder", ["sogou-news", "wikipedia-en"])
 def test_promises_hold_on_real_text(shared, folder):
     texts = list(islice(c.read_documents([shared / "data" / folder], OPTIONS), 6))
-    corpus = make(texts, lexicons=[shared / "data" / "thuocl" / "THUOCL_caijing.txt"])
-    check(corpus)
+    tokenizer = train_vocabulary(texts, 3000)
+    corpus = make(
+        texts,
+        tokenizer,
+        lexicons=[shared / "data" / "thuocl" / "THUOCL_caijing.txt"],
+    )
+    check(corpus, tokenizer)
     assert 0.03 < (corpus.flags & c.IN_ENTITY > 0).mean() < 0.4
 
 

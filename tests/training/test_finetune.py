@@ -46,16 +46,6 @@ def test_classify(train, tmp_path):
     assert (last["step"], last["tokens"] > 80 * 15 * 9) == (80, True)
 
 
-def test_a_long_text_is_classified_by_all_of_its_windows(train):
-    model = train(reviews(200), max_length=12, precision="fp32")
-    parts = ["的是在了我他你们一二", "的是在了差他你们一二", "的是在了我他你们一好"]
-    *alone, whole = (r["scores"] for r in model.predict([*parts, "".join(parts)]))
-    log_odds = [np.log(scores["pos"] / scores["neg"]) for scores in (*alone, whole)]
-    assert log_odds[3] == pytest.approx(np.mean(log_odds[:3]), abs=1e-4)
-    (encoded,) = model.task.encode([Record("".join(parts), label="pos")], labelled=True)
-    assert [s.targets["task"].weight for s in encoded.sequences] == pytest.approx([1 / 3] * 3)
-
-
 def test_a_result_does_not_depend_on_its_batch_mates(train):
     model = train(reviews(20), steps=3, precision="fp32")
     texts = ["", "好", "他好的" * 70, *(row["text"] for row in reviews(30, 1))]
@@ -209,19 +199,6 @@ def test_masks_are_filled_only_by_a_model_with_that_head(train, tiny_model):
         train(reviews(20), steps=1).fill_mask(text)
     with pytest.raises(BernieError, match="not been fine-tuned"):
         bernie.load(tiny_model).predict(["好"])
-
-
-def test_the_report_shows_users_text_as_text(train, tmp_path):
-    script = "<script>alert(1)</script>"
-    rows = [row | {"label": row["label"] + "<b>"} for row in reviews(100)]
-    dev = [{"text": "🦩好" + script, "label": label} for label in ("neg<b>", "pos<b>")]
-    train(rows, dev=[*dev, rows[0]], steps=5)
-    page = (tmp_path / "out" / "report.html").read_text("utf-8")
-    assert "<script" not in page
-    assert "<b>" not in page
-    assert "🦩好&lt;script&gt;" in page
-    assert "1 of 3 dev examples are also in the training data" in page
-    assert "1 texts occur with more than one label" in page
 
 
 @pytest.mark.parametrize("seed", range(10))

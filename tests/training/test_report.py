@@ -1,7 +1,7 @@
 """What report.html shows of a run's settings and curves."""
 
-from bernie.training.report.charts import charts
-from bernie.training.report.settings import readable
+from bernie.report.charts import charts
+from bernie.report.settings import readable
 
 
 def test_settings_are_shown_without_fingerprints_or_switches_that_are_off():

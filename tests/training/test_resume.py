@@ -243,3 +243,13 @@ def test_sigkill_at_random_moments_loses_nothing():
         [sys.executable, script, "ernie-3.0", "--kills", "2"], text=True
     )
     assert "identical after 2 kills" in output
+
+
+def test_a_failure_while_reporting_leaves_the_old_model_too(run, tmp_path, monkeypatch):
+    run()
+    old = everything_in(tmp_path / "out")
+    with monkeypatch.context() as patch, pytest.raises(SystemError):
+        patch.setattr("bernie.training.loop.write_report", lambda *_, **__: crash())
+        run(seed=1, overwrite=True)
+    assert old.items() <= everything_in(tmp_path / "out").items()
+    assert run(seed=1, resume=True) == run("unbroken", seed=1)

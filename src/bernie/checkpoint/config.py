@@ -2,7 +2,15 @@
 
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    field_serializer,
+    model_validator,
+)
 
 from bernie.data.batch import Head
 from bernie.data.tokenizer import TokenizerSettings
@@ -10,7 +18,7 @@ from bernie.errors import BernieError
 from bernie.options import Recurrence
 from bernie.tasks.base import TaskSpec
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MIN_WINDOW, DEFAULT_WINDOW = 8, 512
 Side = Literal["understanding", "generation"]
 Runtime = Literal["torch", "openvino", "onnx"]
@@ -94,12 +102,17 @@ class ModelSpec(Strict):
     tokenizer: TokenizerSettings = TokenizerSettings()
     heads: dict[str, Head] = {}
     task: TaskSpec | None = None
+    columns: dict[str, str] = {}  # of its training file; see `options.ModelReadOptions`
     max_length: PositiveInt | None = None  # the window that the model was made for
     embedding: EmbeddingSpec = EmbeddingSpec()
     task_ids: dict[str, int] = {}  # of the objectives it was pre-trained on, and the relation head
     runtime: Runtime = "torch"  # what the weights in the folder are for
     cascade: float | None = None  # openvino: below this sureness, the second graph answers
     relations: tuple[str, ...] = ()  # what the relation head chooses among
+
+    @field_serializer("format_version")
+    def _written_as_current(self, _: int) -> int:
+        return FORMAT_VERSION  # also for a model that was opened from an older folder
 
     @property
     def width(self) -> int:

@@ -21,6 +21,8 @@ def evaluate(
     /,
     *,
     json: bool = False,
+    errors: str | None = None,
+    overwrite: bool = False,
     unanswerable: Unanswerable = None,
     reading: Reading = READING,
     running: Running = RUNNING,
@@ -35,11 +37,17 @@ def evaluate(
         The labelled file.
     json
         Print one JSON object.
+    errors
+        Write the wrong examples, with their text, to this .html or .csv file.
+    overwrite
+        Replace the file in --errors.
     unanswerable
         Question answering: whether an empty answer is allowed. The default follows training.
     """
     predictor = bernie.load(model, **vars(running))
-    scores = predictor.evaluate(file, unanswerable=unanswerable, **vars(reading))
+    scores = predictor.evaluate(
+        file, unanswerable=unanswerable, errors=errors, overwrite=overwrite, **vars(reading)
+    )
     if json:
         _write([scores])
     else:

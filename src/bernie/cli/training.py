@@ -17,6 +17,7 @@ def finetune(
     task: TaskName | None = None,
     pooling: Literal["cls", "pair"] = "cls",
     freeze_trunk: bool = False,
+    errors: str | None = None,
     training: Training = TRAINING,
     reading: Reading = READING,
     running: Running = RUNNING,
@@ -39,6 +40,8 @@ def finetune(
         Judge a pair by its first token, or by the mean of its second text's vectors.
     freeze_trunk
         Train only the tower of a model from the ernie-3.0 recipe.
+    errors
+        Write the wrong dev examples, with their text, to this .html or .csv file.
     """
     options = vars(training) | vars(reading) | vars(running)
     bernie.finetune(
@@ -49,5 +52,6 @@ def finetune(
         task=task,
         pooling=pooling,
         freeze_trunk=freeze_trunk,
+        errors=errors,
         **options,
     )

@@ -46,6 +46,13 @@ HIDDEN, MEAN = "_hidden", "_mean"
 VECTOR_HEADS = {HIDDEN: Head("token", loss="squared"), MEAN: Head("mean")}
 
 
+@dataclass(eq=False, slots=True)
+class LongText:
+    """A training record of several windows, whose logits are pooled before its loss is taken."""
+
+    shares: Floats  # of its tokens, in each window
+
+
 @dataclass(slots=True)
 class Target:
     """Where a head reads a sequence and, in training, what it should say there."""
@@ -53,6 +60,7 @@ class Target:
     positions: Ints  # ascending
     labels: NDArray | None = None  # one entry per output row
     weight: float = 1.0  # of each row in the head's mean loss
+    window_of: tuple[LongText, int] | None = None  # the record, and this window's number in it
 
 
 @dataclass(slots=True)
@@ -162,9 +170,12 @@ def deal(numbers: Iterable[int], sequences: list[Sequence], count: int) -> list[
 
 def split_by_tokens(sequences: list[Sequence], budget: int) -> list[Ints]:
     """Indices of batches of about equal size near `budget` tokens, each of similar lengths."""
-    if not sequences:
+    return split_evenly(np.array([len(sequence) for sequence in sequences]), budget)
+
+
+def split_evenly(lengths: Ints, budget: int) -> list[Ints]:
+    if not len(lengths):
         return []
-    lengths = np.array([len(sequence) for sequence in sequences])
     order = np.argsort(-lengths, kind="stable")
     ends = lengths[order].cumsum()
     if ends[-1] <= budget:

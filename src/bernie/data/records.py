@@ -1,6 +1,6 @@
 """The one shape that every labelled or unlabelled row takes, whatever file it came from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from bernie.options import TaskName
@@ -48,3 +48,4 @@ class LabelledSet:
     task: TaskName
     records: list[Record]
     scheme: str = "BIO"  # tag: how the file spelled its tags
+    columns: dict[str, str] = field(default_factory=dict)  # by role, for the model to remember

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
+from bernie.data.folders import output_path
 from bernie.data.result_parquet import write_parquet
 from bernie.data.result_xlsx import fitting_excel, write_xlsx
 from bernie.data.text import StrPath
@@ -50,17 +51,23 @@ def write_results(results: Iterable[Result], path: StrPath, *, overwrite: bool =
     return count
 
 
-def check_output(path: StrPath, overwrite: bool, source: StrPath | None = None) -> Path:
+def check_output(
+    path: StrPath,
+    overwrite: bool,
+    source: StrPath | None = None,
+    flag: str = "--out",
+    endings: tuple[str, ...] = _ENDINGS,
+) -> Path:
     """The file to write. It is never the `source` of the inputs, whose texts results lack."""
-    file = Path(full_path(path))
-    if Path(path).suffix.lower() not in _ENDINGS:
-        raise BernieError(f"--out {path}: end the name with {', '.join(_ENDINGS)} for its format.")
+    file = Path(full_path(output_path(path)))
+    if Path(path).suffix.lower() not in endings:
+        raise BernieError(f"{flag} {path}: end the name with {', '.join(endings)} for its format.")
     if not os.path.exists(file):  # noqa: PTH110 - Path's raises for a name that is too long
         return file
     if not file.is_file():
-        raise BernieError(f"--out {path} is a folder or a device. Name a file.")
+        raise BernieError(f"{flag} {path} is a folder or a device. Name a file.")
     if source is not None and os.path.samestat(file.stat(), _stat(source) or file.parent.stat()):
-        raise BernieError(f"--out {path} is the input, whose texts would be lost. Name a new file.")
+        raise BernieError(f"{flag} {path} is the input, which would be lost. Name a new file.")
     if not overwrite:
         raise BernieError(f"{path} exists. Name a new file, or give --overwrite to replace it.")
     return file

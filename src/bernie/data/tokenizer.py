@@ -65,6 +65,11 @@ class Tokenizer:
         used = [i for token, i in self.ids.items() if not token.startswith("[unused")]
         return np.setdiff1d(used, self.special_ids)
 
+    @cached_property
+    def is_word(self) -> NDArray[np.bool_]:
+        """By id: is it a word, a number or a piece of one, and not punctuation or special?"""
+        return np.array([token[-1:].isalnum() for token in self.vocabulary])
+
     def build_wordpiece(self) -> tokenizers.Tokenizer:
         settings = self.settings
         wordpiece = tokenizers.Tokenizer(tokenizers.models.WordPiece(self.ids, unk_token="[UNK]"))

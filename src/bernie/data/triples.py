@@ -50,7 +50,7 @@ def read_triples(path: StrPath, encoding: Encoding = "utf-8") -> list[Triple]:
             f"{name} holds no triples.\nGive a table of head, relation and tail, or JSON with "
             "those fields or with subject, predicate and object."
         )
-    note(f"{name}: {len(triples):,} triples.")
+    note(f"{name}: {len(triples):,} triples, such as {next(iter(triples))!r:.200}.")
     tally.report()
     return list(triples)
 

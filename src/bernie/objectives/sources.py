@@ -8,10 +8,12 @@ from functools import cached_property
 from typing import Any
 
 from bernie.data.corpus import Corpus, prepare_corpus, prepare_dialogues
+from bernie.data.examples import show_examples
 from bernie.data.readers import read_labelled
 from bernie.data.text import StrPath, expand
 from bernie.data.tokenizer import Tokenizer
 from bernie.data.triples import Facts, align, read_triples
+from bernie.data.unreadable import require_readable
 from bernie.errors import BernieError, note
 from bernie.objectives.search_log import SearchLog
 from bernie.objectives.text import Text
@@ -72,9 +74,11 @@ class Sources:
     def search_log(self) -> SearchLog:
         # The column options describe the corpus, not this file.
         reading = ReadOptions(encoding=self.reading.encoding)
-        return SearchLog.encode(
-            read_labelled(self.options.search_log, reading, "rank"), self.tokenizer
-        )
+        log = read_labelled(self.options.search_log, reading, "rank")
+        show_examples(log)
+        texts = [f"{record.text} {record.pair}" for record in log.records]
+        require_readable(log.name, texts, self.tokenizer)
+        return SearchLog.encode(log, self.tokenizer)
 
     @cached_property
     def facts(self) -> Facts:

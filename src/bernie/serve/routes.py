@@ -13,7 +13,7 @@ from bernie.data.batch import LM, MLM
 from bernie.data.readers import read_inputs
 from bernie.data.records import Record
 from bernie.errors import BernieError
-from bernie.options import ReadOptions, TaskName
+from bernie.options import TaskName
 from bernie.predictor import Predictor, predict_records
 from bernie.serve import schemas
 from bernie.serve.batching import Run, Worker
@@ -23,7 +23,6 @@ from bernie.serve.replies import explain, line, reply
 from bernie.tasks.base import Result
 from bernie.tasks.fill_mask import MASK
 
-_READING = ReadOptions()
 Handler = Callable[[bytearray], Awaitable[ASGIApp]]
 _NUMBER_BYTES = 24  # a score in JSON, with its punctuation
 _BYTES_PER_CHAR = 2000  # of a result, that take about as long to write as a character to read
@@ -69,7 +68,7 @@ def add_model_routes(
             raise HTTPException(
                 413, f"Over {options.max_records:,} records (--max-records). Send them in parts."
             )
-        return list(read_inputs(inputs, _READING, task, pair=pair))
+        return list(read_inputs(inputs, model.reading(embedding=task is None), task, pair=pair))
 
     def results(run: Run, records: list[Record], each: int) -> ASGIApp:
         """`each` is about how many bytes a result has."""

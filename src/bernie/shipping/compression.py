@@ -19,7 +19,14 @@ from bernie.data.readers import read_inputs, read_labelled
 from bernie.data.records import Record
 from bernie.data.text import StrPath, suffix_of
 from bernie.errors import BernieError, note
-from bernie.options import ReadOptions, RunOptions, TrainOptions, require_positive, split_options
+from bernie.options import (
+    ReadOptions,
+    RunOptions,
+    TrainOptions,
+    require_positive,
+    split_options,
+    with_saved_columns,
+)
 from bernie.predictor import Predictor, load
 from bernie.shipping.judge import Judge, Trial
 from bernie.shipping.search import Search
@@ -71,6 +78,7 @@ def compress(
                 "it has no score to keep."
             )
         task = TASKS[spec.task.name](spec.task, teacher.tokenizer, spec.window(running.max_length))
+        reading = with_saved_columns(reading, spec.columns)
         records, held = _read(model, task, train, dev, unlabelled, reading)
         encoded = task.encode(held)  # now, so that a bad record leaves no folder
         # A student is taught on raw text, where every word is read.
@@ -116,6 +124,7 @@ def _read(
     """The records to learn from and those to judge by. No text is among both."""
     name, pair, labels = task.spec.name, task.spec.pair, task.spec.labels
     data = read_labelled(train, reading, name, pair=pair, labels=labels)
+    task.require_readable(data.name, data.records)
     if dev is None:
         held = held_out_from(model, data, task)
     else:
@@ -126,7 +135,9 @@ def _read(
     if unlabelled is not None:
         lines = isinstance(unlabelled, str | Path) and suffix_of(unlabelled) == ".txt"
         own = ReadOptions(encoding=reading.encoding) if lines else reading
-        records = [*records, *read_inputs(unlabelled, own, name, pair=pair)]
+        further = list(read_inputs(unlabelled, own, name, pair=pair, labels=labels))
+        task.require_readable("--unlabelled", further)
+        records = records + further
     judged = {(record.text, record.pair) for record in held}
     others = [record for record in records if (record.text, record.pair) not in judged]
     if not others:

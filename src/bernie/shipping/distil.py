@@ -89,7 +89,7 @@ def distil(
     )
     with RunFolder(out, options) as folder:
         loop.train(_imitating(student), job, folder, options, run)
-    return replace(load_checkpoint(out), spec=student.spec).copy()  # off a file that will go
+    return replace(load_checkpoint(out), spec=student.spec)
 
 
 def affordable_steps(

@@ -9,6 +9,7 @@ from bernie.data.backend import Backend
 from bernie.data.batch import TASK, Floats, Head, Sequence
 from bernie.data.records import LabelledSet, Record
 from bernie.data.tokenizer import Tokenizer, Tokens
+from bernie.data.unreadable import require_readable
 from bernie.errors import BernieError
 from bernie.options import TaskName
 from bernie.tasks.review import Review
@@ -24,6 +25,8 @@ class TaskSpec:
     labels: tuple[str, ...] = ()  # in the order of the head's outputs
     pair: bool | None = None  # whether it takes two texts; None when a foreign model does not say
     pooling: Literal["cls", "pair"] = "cls"  # classify, rank, multilabel, regress
+    # The same four: for each output, how windows are pooled. Empty unless Bernie learned it.
+    sharpness: tuple[float, ...] = ()
     center: float = 0.0  # regress: value = center + spread * output
     spread: float = 1.0
     strict: bool = False  # tag: trained on BIO, so an I- tag can only continue an entity
@@ -94,6 +97,13 @@ class Task(ABC):
     def review(self, records: list[Record], results: list[Result]) -> Review:
         """Where the model fails, for the report."""
 
+    def slimmed(self, record: Record, result: Result) -> Result:
+        """Only what `score` and `review` read. A score for every label would fill the memory."""
+        if scores := result.get("scores"):
+            kept = (*self.gold_labels(record), *result.get("labels", ()))
+            result["scores"] = {label: scores[label] for label in kept}
+        return result
+
     def gold_labels(self, record: Record) -> list[str]:
         """The labels that a model must know to get this record right."""
         return []
@@ -109,8 +119,17 @@ class Task(ABC):
         """Where a new head's bias should start, if not at zero."""
         return None
 
+    def texts(self, record: Record) -> tuple[str | None, ...]:
+        """Each field that the model has to read in training."""
+        return record.text, record.pair
+
+    def require_readable(self, name: str, records: list[Record]) -> None:
+        for column in zip(*map(self.texts, records), strict=True):
+            require_readable(name, [text for text in column if text], self.tokenizer)
+
     def check(self, data: LabelledSet) -> None:
         """Refuse a labelled set that this model cannot be scored on."""
+        self.require_readable(data.name, data.records)
         known = set(self.known_labels())
         for record in data.records:
             if unknown := [label for label in self.gold_labels(record) if label not in known]:

@@ -14,7 +14,8 @@ from bernie.tasks.metrics import Tally
 from bernie.tasks.review import Mistake, Review
 from bernie.tasks.whole_text import WholeText, has_pairs, pooled_head
 
-_POSITIVE = ("1", "true", "yes")
+# Pairs of labels of which the second is beyond doubt the positive class.
+_BINARY = [("0", "1"), ("-1", "1"), ("0.0", "1.0"), ("false", "true"), ("no", "yes")]
 
 
 class Classify(WholeText):
@@ -68,12 +69,12 @@ class Classify(WholeText):
         return [str(record.label)]
 
     def score(self, records: list[Record], results: list[Result]) -> dict[str, float]:
-        """`f1` is that of the positive class where labels are 0/1, true/false or yes/no."""
+        """`f1` is that of the positive class where labels are 0/1, -1/1, true/false or yes/no."""
         tally = _tally(records, results)
         f1 = macro_f1 = tally.macro_f1()
-        positive = [label for label in self.spec.labels if label.lower() in _POSITIVE]
-        if len(self.spec.labels) == 2 and positive and "2" not in self.spec.labels:
-            f1 = tally.per_label().get(positive[0], {"f1": 0.0})["f1"]
+        labels = sorted(self.spec.labels, key=str.lower)
+        if tuple(label.lower() for label in labels) in _BINARY:
+            f1 = tally.per_label().get(labels[1], {"f1": 0.0})["f1"]
         return {"accuracy": tally.micro()["recall"], "f1": f1, "macro_f1": macro_f1}
 
     def review(self, records: list[Record], results: list[Result]) -> Review:

@@ -3,18 +3,13 @@
 import numpy as np
 
 from bernie.data.backend import Backend
-from bernie.data.batch import CLS_POSITION, HIDDEN, MEAN, Floats, Target
-from bernie.data.records import Record
-from bernie.data.tokenizer import Tokenizer
-from bernie.tasks.whole_text import cut, mean_of_windows
+from bernie.data.batch import CLS_POSITION, HIDDEN, MEAN, Floats, Sequence, Target
+from bernie.tasks.whole_text import mean_of_windows
 
 
-def embed(
-    records: list[Record], backend: Backend, tokenizer: Tokenizer, window: int, pooling: str
-) -> Floats:
-    """[records, width], before any normalisation."""
+def embed(texts: list[list[Sequence]], backend: Backend, pooling: str) -> Floats:
+    """[texts, width] from each text's windows, before any normalisation."""
     head = MEAN if pooling == "mean" else HIDDEN
-    texts = cut(records, tokenizer, window)
     sequences = [sequence for windows in texts for sequence in windows]
     for sequence in sequences:
         sequence.targets[head] = Target(

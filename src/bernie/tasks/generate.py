@@ -39,6 +39,9 @@ class Generate(Task):
     def head(cls, spec: TaskSpec) -> Head:
         return Head("next")
 
+    def texts(self, record: Record) -> tuple[str | None, ...]:
+        return record.text, record.pair, record.label
+
     def split_key(self, record: Record) -> Any:
         return max(record.text, record.pair or "", key=len)
 
@@ -85,7 +88,8 @@ class Generate(Task):
                 Mistake(1 - score, r.where, r.text, r.pair, self.gold(r), result["output"])
                 for r, result in zip(records, results, strict=True)
                 if (score := rouge_l(result["output"], self.gold(r))) < 1
-            ]
+            ],
+            free_text=True,
         )
 
 

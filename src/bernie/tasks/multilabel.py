@@ -13,12 +13,13 @@ from bernie.errors import BernieError
 from bernie.tasks.base import Result, TaskSpec
 from bernie.tasks.metrics import Tally
 from bernie.tasks.review import Mistake, Review
-from bernie.tasks.whole_text import WholeText, has_pairs, pooled_head
+from bernie.tasks.whole_text import SHARP, WholeText, has_pairs, pooled_head
 
 
 class MultiLabel(WholeText):
     metric = "f1"
     base_lr = 5e-5
+    usual_sharpness = SHARP
 
     @classmethod
     def describe(cls, data: LabelledSet) -> TaskSpec:
@@ -44,7 +45,7 @@ class MultiLabel(WholeText):
         row[0, [self.numbers[label] for label in self.gold_labels(record)]] = True
         return row
 
-    def merge(self, windows: list[Sequence], outputs: list[Floats]) -> Floats:
+    def merge_unlearned(self, windows: list[Sequence], outputs: list[Floats]) -> Floats:
         """A label applies if any window shows it: a mean would drown it in a long text."""
         return np.concatenate(outputs).max(0)
 

@@ -159,7 +159,8 @@ class Answering(Task):
                 )
                 for record, result in zip(records, results, strict=True)
                 if self._match(record, result)[1] < 0.5
-            ]
+            ],
+            free_text=True,
         )
 
     def _match(self, record: Record, result: Result) -> tuple[float, float]:

@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 from itertools import accumulate, pairwise
+from operator import mul
 from typing import Any
 
 import numpy as np
@@ -23,11 +25,19 @@ class Rank(Classify):
 
     metric = "map"
 
+    @cached_property
+    def grades(self) -> dict[str, float]:
+        return {label: _grade(label, "The model") for label in self.spec.labels}
+
     @classmethod
     def describe(cls, data: LabelledSet) -> TaskSpec:
         _require_candidates(data)
-        grades = {str(record.label): _grade(record) for record in data.records}
+        grades = {
+            str(record.label): _grade(str(record.label), record.where) for record in data.records
+        }
         spec = super().describe(data)
+        if len(set(grades.values())) < 2:
+            raise BernieError(f"{data.name}: the labels {', '.join(grades)} are all one grade.")
         return replace(spec, labels=tuple(sorted(spec.labels, key=grades.__getitem__)))
 
     def check(self, data: LabelledSet) -> None:
@@ -60,18 +70,19 @@ class Rank(Classify):
             yield _ranked(record.pair or "", results) if record.passage else next(results)
 
     def results(self, logits: Floats) -> Iterator[Result]:
+        grades = np.array(list(self.grades.values()))
+        scaled = ((grades - grades.min()) / np.ptp(grades)).tolist()
         for result in super().results(logits):
-            expected = sum(grade * score for grade, score in enumerate(result["scores"].values()))
-            yield result | {"relevance": expected / (len(self.spec.labels) - 1)}
+            yield result | {"relevance": sum(map(mul, scaled, result["scores"].values()))}
 
     def score(self, records: list[Record], results: list[Result]) -> dict[str, float]:
         """Means over the questions that have a candidate above the lowest grade."""
-        groups = defaultdict(list)
+        groups, lowest = defaultdict(list), min(self.grades.values())
         for record, result in zip(records, results, strict=True):
-            groups[record.group].append((-result["relevance"], self.numbers[str(record.label)]))
+            groups[record.group].append((-result["relevance"], self.grades[str(record.label)]))
         # A tie puts the lower grade first, so that the file's order earns nothing.
         rankings = [np.array([grade for _, grade in sorted(group)]) for group in groups.values()]
-        scored = [_ranking_scores(grades) for grades in rankings if grades.any()]
+        scored = [_ranking_scores(grades, lowest) for grades in rankings if grades.max() > lowest]
         mrr, mean_precision, ndcg = np.mean(scored, axis=0).tolist() if scored else (0.0, 0.0, 0.0)
         scores = {"mrr": mrr, "map": mean_precision, "questions": len(scored)}
         if len(self.spec.labels) > 2:
@@ -88,10 +99,11 @@ def _ranked(context: str, results: Iterator[Result]) -> Result:
     return {"sentences": sorted(sentences, key=lambda sentence: -sentence["score"])}
 
 
-def _ranking_scores(grades: Floats) -> tuple[float, float, float]:
-    ranks = np.flatnonzero(grades) + 1
-    discounts = 1 / np.log2(np.arange(len(grades)) + 2)
-    ndcg = grades @ discounts / (np.sort(grades)[::-1] @ discounts)
+def _ranking_scores(grades: Floats, lowest: float) -> tuple[float, float, float]:
+    """Reciprocal rank, average precision, and nDCG with each grade as its gain."""
+    ranks = np.flatnonzero(grades > lowest) + 1
+    gains, discounts = grades - min(lowest, 0), 1 / np.log2(np.arange(len(grades)) + 2)
+    ndcg = gains @ discounts / (np.sort(gains)[::-1] @ discounts)
     return 1 / ranks[0], float(np.mean(np.arange(1, len(ranks) + 1) / ranks)), float(ndcg)
 
 
@@ -102,13 +114,12 @@ def _candidates(record: Record) -> list[Record]:
     return [Record(record.text, context[start:end]) for start, end in split_sentences(context)]
 
 
-def _grade(record: Record) -> float:
-    label = str(record.label)
+def _grade(label: str, where: str) -> float:
     try:
         return float(_GRADE_WORDS.get(label.lower(), label))
     except ValueError:
         raise BernieError(
-            f"{record.where}: ranking needs ordered grades, and {label!r} is not one.\n"
+            f"{where}: ranking needs ordered grades, and {label!r} is not one.\n"
             "Use numbers, the highest for the most relevant, or give --task classify."
         ) from None
 

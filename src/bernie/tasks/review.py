@@ -26,3 +26,7 @@ class Review:
     per_label: dict[str, dict[str, float]] = field(default_factory=dict)
     # By gold and predicted label. None stands for no entity.
     confusion: Counter[tuple[str | None, str | None]] = field(default_factory=Counter)
+    free_text: bool = False  # `gold` and `predicted` quote the user's text, and are no labels
+
+    def surest_first(self) -> list[Mistake]:
+        return sorted(self.mistakes, key=lambda mistake: -mistake.confidence)

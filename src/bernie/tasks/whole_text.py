@@ -1,23 +1,41 @@
 """Tasks that give one output for a whole text or pair.
 
-A long text is cut into windows. Each is trained on the record's label, weighted by its share of
-the tokens, and prediction takes the mean of their logits under the same weights.
+A long text is cut into windows. Their logits are pooled into the record's, on which it is both
+trained and judged.
 """
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bernie.data.batch import CLS_POSITION, TASK, Floats, Head, Ints, Loss, Sequence, Target
+from bernie.data.batch import (
+    CLS_POSITION,
+    TASK,
+    Floats,
+    Head,
+    Ints,
+    LongText,
+    Loss,
+    Sequence,
+    Target,
+)
 from bernie.data.records import LabelledSet, Record
+from bernie.data.sentences import split_sentences
 from bernie.data.tokenizer import Tokenizer
 from bernie.tasks.base import Encoded, Result, Task, TaskSpec
 from bernie.tasks.windows import even_parts
 
+SHARP = 8.0  # a sharpness at which one window decides, among any number
+
 
 class WholeText(Task):
+    usual_sharpness: ClassVar[float] = 0.0  # where the training data does not show a better one
+
     @abstractmethod
     def target(self, record: Record) -> NDArray:
         """The record's gold, as one row for the head's loss."""
@@ -28,12 +46,14 @@ class WholeText(Task):
 
     def encode(self, records: list[Record], labelled: bool = False) -> list[Encoded]:
         encoded = []
-        for record, windows in zip(records, cut(records, self.tokenizer, self.window), strict=True):
+        texts = cut(records, self.tokenizer, self.window, by_sentence=bool(self.spec.sharpness))
+        for record, windows in zip(records, texts, strict=True):
             labels = self.target(record) if labelled else None
-            total = sum(map(len, windows)) if len(windows) > 1 else 0
-            for window in windows:
-                share = len(window) / total if total else 1.0
-                window.targets[TASK] = Target(self.positions(window), labels, share)
+            text = LongText(shares_of(windows)) if labelled and len(windows) > 1 else None
+            for number, window in enumerate(windows):
+                target = window.targets[TASK] = Target(self.positions(window), labels)
+                if text:
+                    target.weight, target.window_of = float(text.shares[number]), (text, number)
             encoded.append(Encoded(windows))
         return encoded
 
@@ -50,7 +70,40 @@ class WholeText(Task):
         return self.results(np.array(rows, dtype=np.float64))
 
     def merge(self, windows: list[Sequence], outputs: list[Floats]) -> Floats:
+        if not self.spec.sharpness:
+            return self.merge_unlearned(windows, outputs)
+        sharpness = np.array(self.spec.sharpness)
+        return pool_windows(self.window_logits(outputs), shares_of(windows), sharpness)
+
+    def window_logits(self, outputs: list[Floats]) -> Floats:
+        """[windows, outputs]. Under a softmax only differences count, so each row is centred."""
+        logits = np.concatenate(outputs, dtype=np.float64)
+        centred = self.head(self.spec).loss == "softmax"
+        return logits - logits.mean(1, keepdims=True) if centred else logits
+
+    def merge_unlearned(self, windows: list[Sequence], outputs: list[Floats]) -> Floats:
+        """For a model that came without a sharpness."""
         return mean_of_windows(windows, outputs)
+
+    def with_sharpness(self, sharpness: Iterable[float]) -> Self:
+        spec = replace(self.spec, sharpness=tuple(map(float, sharpness)))
+        return type(self)(spec, self.tokenizer, self.window)
+
+
+def pool_windows(logits: Floats, shares: Floats, sharpness: Floats) -> Floats:
+    """Auto-pooling (McFee et al. 2018): a mean of [windows, outputs], weighted by their softmax.
+
+    An output of sharpness 0 takes the plain mean. Well above 0 the highest window decides, and well
+    below it the lowest. Repeating a text changes nothing, so it holds at lengths never trained on.
+    """
+    scores = sharpness * logits
+    weights = shares[:, None] * np.exp(scores - scores.max(0))
+    return (weights * logits).sum(0) / weights.sum(0)
+
+
+def shares_of(windows: list[Sequence]) -> Floats:
+    lengths = np.array([len(window) for window in windows])
+    return lengths / lengths.sum()
 
 
 def pooled_head(spec: TaskSpec, size: int, loss: Loss) -> Head:
@@ -61,19 +114,24 @@ def has_pairs(data: LabelledSet) -> bool:
     return any(record.pair is not None for record in data.records)
 
 
-def cut(records: list[Record], tokenizer: Tokenizer, window: int) -> list[list[Sequence]]:
+def cut(
+    records: list[Record], tokenizer: Tokenizer, window: int, by_sentence: bool = False
+) -> list[list[Sequence]]:
     """The windows of each record."""
     firsts = tokenizer.encode([record.text for record in records])
     seconds = iter(tokenizer.encode([r.pair for r in records if r.pair is not None]))
-    return [
-        [
-            tokenizer.join(parts)
-            for parts in even_parts(
-                first.ids, None if r.pair is None else next(seconds).ids, window
-            )
-        ]
-        for r, first in zip(records, firsts, strict=True)
-    ]
+    windows = []
+    for record, first in zip(records, firsts, strict=True):
+        second = None if record.pair is None else next(seconds)
+        breaks = partial(_sentence_starts, record, (first, second)) if by_sentence else None
+        parts = even_parts(first.ids, None if second is None else second.ids, window, breaks)
+        windows.append([tokenizer.join(part) for part in parts])
+    return windows
+
+
+def _sentence_starts(record: Record, tokens: tuple[Any, Any], side: int) -> Ints:
+    sentences = split_sentences((record.text, record.pair or "")[side])
+    return tokens[side].starts.searchsorted([start for start, _ in sentences])
 
 
 def mean_of_windows(windows: list[Sequence], outputs: list[Floats]) -> Floats:

@@ -1,20 +1,17 @@
 """Fine-tuning: from a labelled file to a job for the loop."""
 
 import math
-from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
-import torch
 
 from bernie.checkpoint.describe import Model
 from bernie.checkpoint.load import Checkpoint
-from bernie.data.backend import Backend
 from bernie.data.batch import LM, TASK, Ints, Sequence
+from bernie.data.examples import show_examples
 from bernie.data.readers import read_labelled
-from bernie.data.records import LabelledSet, Record
 from bernie.data.text import StrPath
 from bernie.errors import BernieError, note
 from bernie.options import (
@@ -24,21 +21,24 @@ from bernie.options import (
     TrainOptions,
     require_choice,
     split_options,
+    with_saved_columns,
 )
-from bernie.predictor import Predictor, predict_records
+from bernie.predictor import Predictor
+from bernie.report.errors import check_errors_file, errors_command, write_errors
 from bernie.tasks import TASKS
-from bernie.tasks.base import Result, Task, TaskSpec
+from bernie.tasks.base import TaskSpec
 from bernie.tasks.whole_text import WholeText
-from bernie.training import defaults, loop, start, towers
+from bernie.training import defaults, loop, start, task_head, towers
+from bernie.training.dev_set import DevSet
 from bernie.training.fingerprints import records_fingerprint
 from bernie.training.holdout import hold_out
 from bernie.training.job import Job
-from bernie.training.report import Findings
-from bernie.training.report.checks import check_data
 from bernie.training.run_folder import RunFolder, trained_model
+from bernie.training.window_pooling import WindowPooling
 
 MOST_VALIDATIONS = 10
 MOST_STEPS_UNSEEN = 2000
+NEW_HEAD_LR = 10.0  # times the encoder's: it starts from noise, on an encoder that is already good
 
 
 def finetune(
@@ -50,21 +50,31 @@ def finetune(
     task: TaskName | None = None,
     pooling: Literal["cls", "pair"] = "cls",
     freeze_trunk: bool = False,
+    errors: StrPath | None = None,
     **options: Any,
 ) -> Predictor:
     """Train `model` on labelled data, keep its best weights in `out`, and return it.
 
     `train` and `dev` are paths, lists of dicts, DataFrames or `datasets.Dataset`s. Without `dev`,
-    a tenth of `train` is held out. Other options are the command's flags, such as `epochs`.
+    a tenth of `train` is held out. `errors` is a file for the dev examples that the model gets
+    wrong. Other options are the command's flags, such as `epochs`.
     """
     reading, training, running = split_options(options, ReadOptions, TrainOptions, RunOptions)
     with RunFolder(out, training) as folder:
+        if errors is not None and folder.writes:
+            check_errors_file(errors, training.overwrite, [train, dev])
         data = read_labelled(train, reading, task)
         spec = _with_pooling(TASKS[data.task].describe(data), pooling)
         given = (
             None
             if dev is None
-            else read_labelled(dev, reading, data.task, pair=spec.pair, labels=spec.labels)
+            else read_labelled(
+                dev,
+                with_saved_columns(reading, data.columns),
+                data.task,
+                pair=spec.pair,
+                labels=spec.labels,
+            )
         )
 
         if training.shard and TASKS[spec.name].head_name == LM:
@@ -74,18 +84,26 @@ def finetune(
         checkpoint = _with_tower(checkpoint, spec, freeze_trunk, running.max_length)
         window = checkpoint.spec.window(running.max_length)
         learned = TASKS[spec.name](spec, checkpoint.tokenizer, window)
+        for labelled in filter(None, (data, given)):
+            show_examples(labelled)
+        learned.require_readable(data.name, data.records)
         if given:
             learned.check(given)
             records, held = data.records, given.records
         else:
             records, held = hold_out(data, learned, training.seed)
             note(f"Holding out {len(held):,} of {len(data.records):,} examples as the dev set.")
-        checkpoint = _with_head(checkpoint, learned, records)
-        job = _job(
-            learned, replace(data, records=records), held, checkpoint, training, freeze_trunk
-        )
+
+        command = errors_command(out, train if dev is None else dev, reading)
+        dev_set = DevSet(learned, records, held, command, whole_run=not training.resume)
+        checkpoint, job = _job(dev_set, data.name, checkpoint, training, freeze_trunk)
+        checkpoint.spec = checkpoint.spec.model_copy(update={"columns": data.columns})
         loop.train(checkpoint, job, folder, training, running)
-    return trained_model(folder, running)
+    trained = trained_model(folder, running)
+    if errors is not None and folder.writes:
+        results = dev_set.results or dev_set.predict(trained.task, trained.backend)
+        write_errors(learned.review(held, results), errors, training.overwrite)
+    return trained
 
 
 def _with_pooling(spec: TaskSpec, pooling: Literal["cls", "pair"]) -> TaskSpec:
@@ -115,45 +133,20 @@ def _with_tower(
     return checkpoint
 
 
-def _with_head(checkpoint: Checkpoint, task: Task, records: list[Record]) -> Checkpoint:
-    """A head that was trained for the same labels is kept. Any other is replaced."""
-    spec, known = task.spec, checkpoint.spec.task
-    head, names = task.head(spec), [f"heads.{TASK}.weight", f"heads.{TASK}.bias"]
-    reusable = checkpoint.spec.heads.get(TASK) == head and checkpoint.spec.encoder.pooler != "relu"
-    same = known is not None and (known.name, set(known.labels)) == (spec.name, set(spec.labels))
-    keep = reusable and same and head.loss != "squared"  # whose scale is the old data's
-    if known and keep:
-        order = [known.labels.index(label) for label in spec.labels] or slice(None)
-        checkpoint.weights.update({name: checkpoint.weights[name][order] for name in names})
-    elif task.head_name == TASK:
-        if known:
-            note(f"The {known.name} head of {checkpoint.name} is replaced by a new one.")
-        checkpoint = start.adapt(checkpoint, heads={})
-    types = 2 if spec.pair or task.head_name == LM else 1
-    checkpoint = start.adapt(
-        checkpoint, heads={task.head_name: head}, types=types, task=spec, max_length=task.window
-    )
-    if not keep and (bias := task.initial_bias(records)) is not None:
-        checkpoint.weights[names[1]] = torch.tensor(bias, dtype=torch.float32)
-    return checkpoint
-
-
 def _job(
-    task: Task,
-    data: LabelledSet,
-    dev: list[Record],
-    checkpoint: Checkpoint,
-    options: TrainOptions,
-    freeze_trunk: bool,
-) -> Job:
-    encoded = task.encode(data.records, labelled=True)
+    dev_set: DevSet, name: str, checkpoint: Checkpoint, options: TrainOptions, freeze_trunk: bool
+) -> tuple[Checkpoint, Job]:
+    """The model with its head, and the job that trains it."""
+    records, kept = dev_set.train, task_head.kept_outputs(checkpoint, dev_set.task)
+    task = task_head.with_sharpness(dev_set.task, checkpoint.spec.task, kept)
+    encoded = task.encode(records, labelled=True)
     examples = [item.sequences for item in encoded if item.sequences]
-    if unused := [r for r, item in zip(data.records, encoded, strict=True) if not item.sequences]:
+    if unused := [r for r, item in zip(records, encoded, strict=True) if not item.sequences]:
         problem = f"no text, or no answer in their context (first: {unused[0].where})"
         if not examples:
-            raise BernieError(f"All examples of {data.name} have {problem}.")
+            raise BernieError(f"All examples of {name} have {problem}.")
         note(f"{len(unused):,} examples are not trained on: they have {problem}.")
-    task.encode(dev)  # so that a dev record that cannot be read stops the run now
+    task.encode(dev_set.dev)  # so that a dev record that cannot be read stops the run now
 
     batch = min(len(examples), options.batch_size or defaults.batch_size(len(examples)))
     per_epoch = math.ceil(len(examples) / batch)
@@ -164,6 +157,10 @@ def _job(
         f"{len(examples):,} examples, {steps / per_epoch:.3g} epochs, batch size {batch}, "
         f"learning rate {lr:g}, windows of {task.window} tokens."
     )
+
+    if isinstance(task, WholeText):
+        inherited = bool(kept and checkpoint.spec.task and checkpoint.spec.task.sharpness)
+        dev_set.pooling = WindowPooling(task, records, encoded, steps, steps / per_epoch, inherited)
 
     @lru_cache(maxsize=1)
     def order(epoch: int) -> Ints:
@@ -177,63 +174,27 @@ def _job(
 
     every = min(MOST_STEPS_UNSEEN, per_epoch * math.ceil(steps / per_epoch / MOST_VALIDATIONS))
     reuse = freeze_trunk and steps > per_epoch and task.head_name == TASK
-    judge = _Judge(task, data.records, dev, whole_run=not options.resume)
-    return Job(
+    job = Job(
         steps=steps,
         lr=lr,
+        head_rate=1.0 if kept else NEW_HEAD_LR,
+        pooling=dev_set.pooling,
         sequences=sequences,
-        validate=judge.validate,
+        validate=dev_set.validate,
         validate_at=set(range(every, steps, every)),
         best_by=task.metric,
         identity={
             "task": task.spec.name,
             "pooling": task.spec.pooling,
-            "training data": records_fingerprint(data.records),
-            "dev data": records_fingerprint(dev),
+            "training data": records_fingerprint(records),
+            "dev data": records_fingerprint(dev_set.dev),
             "batch size": batch,
             "max length": task.window,
             "frozen trunk": freeze_trunk,
         },
         freeze_trunk=freeze_trunk,
         repeated=[sequence for example in examples for sequence in example] if reuse else [],
-        finish=_unscale,
-        findings=judge.findings,
+        finish=dev_set.finish,
+        findings=dev_set.findings,
     )
-
-
-class _Judge:
-    """Scores the dev set, and remembers the best results to spare the report a further pass."""
-
-    def __init__(self, task: Task, train: list[Record], dev: list[Record], whole_run: bool) -> None:
-        self.task, self.train, self.dev, self.whole_run = task, train, dev, whole_run
-        self.best = -math.inf
-        self.results: list[Result] = []
-
-    def validate(self, backend: Backend, step: int) -> dict[str, float]:
-        results = list(predict_records(self.task, backend, self.dev))
-        scores = self.task.score(self.dev, results)
-        if scores[self.task.metric] >= self.best:
-            self.best, self.results = scores[self.task.metric], results
-        return scores
-
-    def findings(self, open_backend: Callable[[], Backend]) -> Findings:
-        task, dev = self.task, self.dev
-        results = (
-            self.results if self.whole_run else list(predict_records(task, open_backend(), dev))
-        )
-        scores = {"examples": len(dev)} | task.score(dev, results)
-        return Findings(scores, task.review(dev, results), check_data(task, self.train, dev))
-
-
-def _unscale(checkpoint: Checkpoint) -> Checkpoint:
-    """Fold a regression's standardisation into its head, so that any library reads real values."""
-    task, weights = checkpoint.spec.task, checkpoint.weights
-    if task is None or (task.center, task.spread) == (0.0, 1.0):
-        return checkpoint
-    weight, bias = f"heads.{TASK}.weight", f"heads.{TASK}.bias"
-    folded = {
-        weight: weights[weight] * task.spread,
-        bias: weights[bias] * task.spread + task.center,
-    }
-    spec = checkpoint.spec.model_copy(update={"task": replace(task, center=0.0, spread=1.0)})
-    return replace(checkpoint, spec=spec, weights=weights | folded)
+    return task_head.with_head(checkpoint, task, records), job

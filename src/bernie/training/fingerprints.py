@@ -20,5 +20,6 @@ def records_fingerprint(records: list[Record]) -> str:
     digest = hashlib.sha256()
     for r in records:
         gold = r.label, r.labels, r.value, r.spans, r.answers, r.group
-        digest.update(ascii((r.text, r.pair, gold)).encode())
+        # A file whose line ends were converted on its way to another machine is the same data.
+        digest.update(ascii((r.text, r.pair, gold)).replace(r"\r\n", r"\n").encode())
     return f"{len(records)} examples, {digest.hexdigest()[:12]}"

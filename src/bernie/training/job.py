@@ -8,7 +8,8 @@ from typing import Any
 from bernie.checkpoint.load import Checkpoint
 from bernie.data.backend import Backend
 from bernie.data.batch import Sequence
-from bernie.training.report import Findings
+from bernie.report import Findings
+from bernie.training.window_pooling import WindowPooling
 
 WARMUP_SHARE, MAX_WARMUP_STEPS = 0.1, 10_000
 
@@ -32,12 +33,14 @@ class Job:
     # All that decides the result, as JSON values. A resumed run must match it.
     identity: dict[str, Any] = field(default_factory=dict)
     dropout: Callable[[int], float] = lambda step: 1.0  # a share of the model's rates
+    head_rate: float = 1.0  # of the fine-tuned head, as a multiple of `lr`
+    pooling: WindowPooling | None = None  # for a task that gives one result for a whole text
     freeze_trunk: bool = False
     freeze_words: bool = False  # a small model's optimizer would spend most of its time on them
     # Every sequence that the steps will give, if a frozen trunk's outputs are worth keeping.
     repeated: list[Sequence] = field(default_factory=list)
-    # A last change to the trained model before it is saved.
-    finish: Callable[[Checkpoint], Checkpoint] = lambda checkpoint: checkpoint
+    # A last change to the trained model before it is saved, given a way to run it.
+    finish: Callable[[Checkpoint, Callable[[], Backend]], Checkpoint] = lambda model, _: model
     # What the report shows beyond the curves, given a way to run the weights that were kept.
     findings: Callable[[Callable[[], Backend]], Findings | None] = lambda open_backend: None
     announced: bool = True  # the model is the user's result, not a step towards it

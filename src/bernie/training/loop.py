@@ -3,6 +3,8 @@
 import math
 import time
 from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,22 +13,23 @@ from torch import Tensor
 
 from bernie.backends.torch import TorchBackend
 from bernie.checkpoint.load import Checkpoint
-from bernie.checkpoint.save import save_checkpoint
+from bernie.checkpoint.save import write_checkpoint
 from bernie.errors import BernieError, note
 from bernie.model.build import build
 from bernie.model.hardware import Hardware
 from bernie.options import RunOptions, TrainOptions
+from bernie.report import write_report
 from bernie.training.fingerprints import model_fingerprint
 from bernie.training.frozen_trunk import trunk_states
 from bernie.training.interrupts import deferred_interrupts
 from bernie.training.job import Job, warmup_steps
 from bernie.training.progress import Progress
-from bernie.training.report import write_report
 from bernie.training.run_folder import RunFolder
 from bernie.training.step import Learner
 from bernie.training.world import World, joined
 
 SAVE_SECONDS = 600.0
+MOST_SKIPPED_SHARE, SCALE_HALVINGS = 0.05, 16
 STEPS_AHEAD = 50  # between two readings of the loss on a GPU, each of which waits for it
 
 
@@ -36,7 +39,11 @@ class Position:
 
     step: int = 0
     tokens: int = 0
+    skipped: int = 0  # steps whose gradients were not finite
+    skipped_in_a_row: int = 0
+    sharpness: tuple[float, ...] = ()  # of the job's pooling, once it has been chosen
     best_step: int = 0
+    best_sharpness: tuple[float, ...] = ()
     best_score: float = -math.inf
     best_weights: dict[str, Tensor] | None = None  # None while they are the current ones
 
@@ -68,6 +75,7 @@ def train(
         with torch.random.fork_rng([hardware.device] if hardware.device.type == "cuda" else []):
             _seed(options.seed)
             learner = _learner(checkpoint, job, hardware, world, options.shard)
+            learner.scale_head_rate(job.head_rate)
             folder.begin(identity)
             loop = _Loop(learner, job, folder, options, world)
             note(
@@ -77,8 +85,12 @@ def train(
             )
             interrupted = loop.run()
         at = loop.at
+        if at.skipped:
+            note(f"{at.skipped:,} of the steps were skipped: their gradients were not finite.")
         if at.best_weights is not None:
             note(f"Keeping step {at.best_step}, where {job.best_by} was {at.best_score:.4f}.")
+        if job.pooling:
+            job.pooling.sharpness = at.best_sharpness or at.sharpness
         weights = learner.weights() if at.best_weights is None else at.best_weights
         del learner, loop  # frees the optimizer's state
         if folder.writes:
@@ -109,10 +121,14 @@ def _learner(
 def _publish(
     trained: Checkpoint, job: Job, folder: RunFolder, identity: dict[str, Any], run: RunOptions
 ) -> None:
-    save_checkpoint(job.finish(trained), folder.path)
-    findings = job.findings(lambda: TorchBackend.for_prediction(trained, run))
-    write_report(folder.path, folder.read_metrics(), identity | {"model": trained.name}, findings)
-    folder.finish()
+    open_backend = cache(lambda: TorchBackend.for_prediction(trained, run))
+
+    def write(draft: Path) -> None:
+        write_checkpoint(job.finish(trained, open_backend), draft)
+        findings = job.findings(open_backend)
+        write_report(draft, folder.read_metrics(), identity | {"model": trained.name}, findings)
+
+    folder.finish(write)
     if job.announced:
         note(f"Saved the model and report.html in {folder.path}.")
 
@@ -125,7 +141,14 @@ class _Loop:
         self.options, self.world = options, world
         self.losses: list[Tensor] = []  # since the last log line
         self.lines: list[dict[str, Any]] = []  # whose losses are still on the device
-        self.at = self._restore()
+        self.at = at = self._restore()
+        learner.skipped += learner.skipped.new_tensor([at.skipped, at.skipped_in_a_row])
+        self._use_sharpness(at.sharpness)
+
+    def _use_sharpness(self, sharpness: tuple[float, ...]) -> None:
+        if pooling := self.job.pooling:
+            pooling.sharpness = sharpness or pooling.sharpness
+            self.at.sharpness = self.learner.sharpness = pooling.sharpness
 
     def _restore(self) -> Position:
         for state in self.folder.states_newest_first(self.world):
@@ -170,6 +193,9 @@ class _Loop:
                     self.lines += [{"step": at.step, "loss": loss, "tokens": at.tokens, "lr": lr}]
                 if validating or saving or at.step % read_every == 0:
                     self._write_lines(progress)
+                if job.pooling and at.step in job.pooling.choose_at:
+                    with self.learner.predicting() as backend:
+                        self._use_sharpness(job.pooling.best(backend, final=False))
                 if validating:
                     self._validate()
                 if saving:
@@ -183,9 +209,25 @@ class _Loop:
     def _write_lines(self, progress: Progress) -> None:
         for line in self.lines:
             line["loss"] = self._finite(line["loss"].item(), line["step"])
+        self._check_skipped()
+        if self.lines and self.at.skipped:
+            self.lines[-1]["skipped"] = self.at.skipped
+        for line in self.lines:
             self.folder.log(line)
             progress.update(line["step"], line["tokens"], line["loss"])
         self.lines.clear()
+
+    def _check_skipped(self) -> None:
+        """A few skipped steps do no harm. Many would leave a model that has hardly learned."""
+        at, steps = self.at, self.job.steps
+        at.skipped, at.skipped_in_a_row = map(int, self.learner.skipped.tolist())
+        # fp16 starts with a loss scale that is too high on purpose, and halves it at each skip.
+        allowed = MOST_SKIPPED_SHARE * steps + self.learner.scaler.is_enabled() * SCALE_HALVINGS
+        if at.skipped > min(allowed, steps / 2) or at.skipped_in_a_row > 2 * SCALE_HALVINGS:
+            raise BernieError(
+                f"The gradients were not finite in {at.skipped:,} of the first {at.step:,} steps, "
+                "so training stopped. No model was saved.\nTry a lower --lr, or --precision fp32."
+            )
 
     def _finite(self, own_loss: float, step: int) -> float:
         """The sum over ranks."""
@@ -199,16 +241,16 @@ class _Loop:
         return loss
 
     def _validate(self) -> None:
-        job, at, network = self.job, self.at, self.learner.network
-        network.eval()
-        scores = self.world.from_first(job.validate(self.learner.backend(), at.step))
-        network.train()
+        job, at = self.job, self.at
+        with self.learner.predicting() as backend:
+            scores = self.world.from_first(job.validate(backend, at.step))
         self.folder.log({"step": at.step, "held_out": scores})
         shown = "  ".join(f"{name} {value:.4g}" for name, value in scores.items())
         note(f"Held out, step {at.step}: {shown}")
         # On a tie the later weights win: they have seen more, at a lower rate.
         if job.best_by and scores[job.best_by] >= at.best_score:
             at.best_step, at.best_score, at.best_weights = at.step, scores[job.best_by], None
+            at.best_sharpness = at.sharpness
             if at.step < job.steps:
                 at.best_weights = self.learner.weights()
 

@@ -16,10 +16,11 @@ from torch.distributed.fsdp import fully_shard
 from torch.nn.parallel import DistributedDataParallel
 
 from bernie.backends.torch import TorchBackend, batch_tokens
-from bernie.data.batch import Sequence, Target, split_by_tokens
+from bernie.data.batch import LongText, Sequence, Target, split_by_tokens
 from bernie.model.encoder import Block
 from bernie.model.hardware import Hardware
 from bernie.model.network import Network
+from bernie.training.long_texts import long_texts
 from bernie.training.step import MAX_GRAD_NORM, Learner
 from bernie.training.world import SharedBackend, World
 
@@ -51,6 +52,9 @@ class Replicated(Learner):
             indices: list[int] = own[number].tolist() if number < len(own) else []
             with self.module.no_sync() if self._defers(number, count) else nullcontext():
                 yield [shares[self.world.rank][i] for i in indices] + fillers
+
+    def spread_texts(self, sequences: list[Sequence]) -> dict[LongText, list[Sequence]]:
+        return long_texts(sequences)  # any may be dealt to several ranks
 
     def _defers(self, number: int, count: int) -> bool:
         return number < count - 1
@@ -93,8 +97,9 @@ class Sharded(Replicated):
         return False  # unreduced gradients would take the whole model's memory
 
     def update(self, gradients: list[Tensor]) -> None:
-        torch.nn.utils.clip_grad_norm_(self.network.parameters(), MAX_GRAD_NORM)
-        self.optimizer.step()
+        norm: Any = torch.nn.utils.clip_grad_norm_(self.network.parameters(), MAX_GRAD_NORM)
+        if not self.count_if_skipped(norm.full_tensor()):
+            self.optimizer.step()
 
     def weights(self) -> dict[str, Tensor]:
         """Whole, on the first rank alone."""

@@ -55,7 +55,7 @@ def pretrain(
             recipe = "ernie-3.0" if model and load_description(model)[0].towers else "ernie-1.0"
         chosen, lenient = load_recipe(recipe), recipe in RECIPES
         classes = classes_of(chosen, data, lenient=lenient)
-        terms = read_terms(add_terms or ())
+        terms = read_terms(add_terms or (), reading.encoding)
         generates = DocumentLM in classes.values()
         new = towers.from_scratch if generates or chosen.towers else start.from_scratch
         checkpoint = _starting_point(model, size, tokenizer, vocab_size, corpus, reading, new)

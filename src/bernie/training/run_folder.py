@@ -183,7 +183,7 @@ class RunFolder:
                 raise
             raise OSError(f"the state of step {step} is incomplete") from error
 
-    def finish(self, write: Callable[[Path], None] = lambda draft: None) -> None:
+    def finish(self, write: Callable[[Path], None]) -> None:
         """`write` puts the results in a draft folder. They and the logs replace the old run."""
         self._log.close()
 

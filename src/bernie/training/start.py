@@ -77,6 +77,7 @@ def adapt(
         "encoder": encoder.model_copy(update=rows | {"pooler": "tanh"}),
         "heads": heads,
         "task": None,
+        "columns": {},
     }
     spec = spec.model_copy(update=update | fields)
     return replace(checkpoint, spec=spec, weights=weights, fresh=(*checkpoint.fresh, *fresh))

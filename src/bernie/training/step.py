@@ -1,6 +1,7 @@
 """One optimizer step: micro-batches, loss normalisation, clipping and AdamW."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -8,15 +9,15 @@ import torch
 from torch import Tensor
 
 from bernie.backends.torch import TorchBackend, batch_tokens, loss_counts
-from bernie.data.batch import TASK, Sequence, pack, split_by_tokens
+from bernie.data.batch import TASK, LongText, Sequence, pack
 from bernie.model.hardware import Hardware, keep_freed_pages, on_device
 from bernie.model.losses import loss_sum
 from bernie.model.network import Network
 from bernie.model.replay import attach_replay
+from bernie.training.long_texts import oversized, pooled, split_into_passes, window_logits
 
 WEIGHT_DECAY = 0.01
 MAX_GRAD_NORM = 1.0
-TASK_HEAD_LR = 10.0  # a fine-tuning head starts from noise, on an encoder that is already good
 
 
 class Learner:
@@ -27,26 +28,33 @@ class Learner:
         self.network, self.hardware = network, hardware
         self.frozen, self.dropout = freeze_trunk, 1.0
         self.trunk_states: dict[int, Tensor] = {}  # of a frozen trunk, by the id of a sequence
+        self.sharpness: tuple[float, ...] = ()  # of the pooling over a long text's windows
         if freeze_trunk:
             network.embeddings.requires_grad_(False)
             network.blocks.requires_grad_(False)
             network.scale_dropout(1.0, trunk_share=0.0)
         self.module = self.place(network)
-        groups: dict[tuple[float, float], list[Tensor]] = {}
+        groups: dict[tuple[float, bool], list[Tensor]] = {}
         for name, parameter in network.named_parameters():
             decay = WEIGHT_DECAY if parameter.ndim > 1 else 0.0
-            factor = TASK_HEAD_LR if name.startswith(f"heads.{TASK}.") else 1.0
-            groups.setdefault((decay, factor), []).append(parameter)
+            groups.setdefault((decay, name.startswith(f"heads.{TASK}.")), []).append(parameter)
         self.optimizer = torch.optim.AdamW(
             [
-                {"params": parameters, "weight_decay": decay, "factor": factor}
-                for (decay, factor), parameters in groups.items()
+                {"params": parameters, "weight_decay": decay, "factor": 1.0, "is_head": is_head}
+                for (decay, is_head), parameters in groups.items()
             ],
             eps=1e-6,
             fused=True,
         )
         scaled = hardware.precision == "fp16"
         self.scaler = torch.amp.GradScaler(hardware.device.type, enabled=scaled)
+        # Steps that changed no weight because a gradient was not finite: in all, and in a row.
+        self.skipped = torch.zeros(2, device=hardware.device)
+
+    def scale_head_rate(self, factor: float) -> None:
+        for group in self.optimizer.param_groups:
+            if group["is_head"]:
+                group["factor"] = factor
 
     def place(self, network: Network) -> Any:
         """Put the network on the device. Returns what a training pass calls."""
@@ -55,6 +63,13 @@ class Learner:
 
     def backend(self) -> TorchBackend:
         return TorchBackend(self.network, self.hardware)
+
+    @contextmanager
+    def predicting(self) -> Iterator[TorchBackend]:
+        """The network as it is now, without dropout."""
+        self.network.eval()
+        yield self.backend()
+        self.network.train()
 
     def step(self, sequences: list[Sequence], lr: float, dropout: float = 1.0) -> Tensor:
         """Learn from these sequences. Returns the sum of each head's mean loss, on the device."""
@@ -76,13 +91,20 @@ class Learner:
         """Gradients equal those of one big batch, however it is cut."""
         heads, counts = self.network.declared, loss_counts(self.network, sequences)
         total = torch.zeros((), device=self.hardware.device)
-        for part in self.passes([s for s in sequences if s.is_read]):
+        sequences, known = [s for s in sequences if s.is_read], {}
+        if spread := self.spread_texts(sequences):
+            with self.predicting() as backend:
+                known = window_logits(spread, backend)
+        for part in self.passes(sequences):
             batch, trunk = pack(part), None
             if self.trunk_states:
                 trunk = torch.cat([self.trunk_states[id(sequence)] for sequence in part])
                 trunk = on_device(trunk, self.hardware.device)
             with self.hardware.autocast():
                 outputs = self.module(batch, trunk)
+            if self.sharpness:
+                centred = heads[TASK].loss == "softmax"
+                outputs[TASK] = pooled(outputs[TASK], part, known, self.sharpness, centred)
             losses = [
                 loss_sum(heads[name], batch.reads[name], outputs.pop(name)) / counts[name]
                 for name in counts
@@ -94,8 +116,11 @@ class Learner:
         return total
 
     def passes(self, sequences: list[Sequence]) -> Iterator[list[Sequence]]:
-        for indices in split_by_tokens(sequences, batch_tokens(self.network, self.hardware)):
-            yield [sequences[i] for i in indices]
+        return iter(split_into_passes(sequences, batch_tokens(self.network, self.hardware)))
+
+    def spread_texts(self, sequences: list[Sequence]) -> dict[LongText, list[Sequence]]:
+        """The long texts whose windows `passes` may part."""
+        return oversized(sequences, batch_tokens(self.network, self.hardware))
 
     def backward(self, loss: Tensor) -> None:
         self.scaler.scale(loss).backward()
@@ -106,9 +131,16 @@ class Learner:
         # The fused kernel divides by `grad_scale` as it goes, which saves clipping its own pass,
         # and leaves the weights alone when `found_inf` is set.
         self.optimizer.grad_scale = (norm / MAX_GRAD_NORM).clamp(min=1.0)  # type: ignore[attr-defined]
-        self.optimizer.found_inf = (~norm.isfinite()).float()  # type: ignore[attr-defined]
+        self.optimizer.found_inf = self.count_if_skipped(norm)  # type: ignore[attr-defined]
         self.optimizer.step()
         self.scaler.update()
+
+    def count_if_skipped(self, norm: Tensor) -> Tensor:
+        """1 if gradients of this norm must be skipped, else 0. It does not wait for the device."""
+        skip = (~norm.isfinite()).float()
+        self.skipped[1] *= skip
+        self.skipped += skip
+        return skip
 
     def weights(self) -> dict[str, Tensor]:
         """A copy, on the CPU."""

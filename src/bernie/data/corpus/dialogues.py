@@ -9,12 +9,14 @@ from typing import Any
 import numpy as np
 
 from bernie.data.corpus.documents import clean
-from bernie.data.corpus.sources import Sources, as_paths, list_files, memory_rows
+from bernie.data.corpus.screening import Screening, Texts
+from bernie.data.corpus.sources import Sources, as_paths, list_files, memory_rows, name_of
 from bernie.data.readers import names
 from bernie.data.readers.header import take_header
 from bernie.data.readers.sources import Source
 from bernie.data.readers.table import Tally
 from bernie.data.text import expand
+from bernie.data.tokenizer import Tokenizer
 from bernie.errors import BernieError
 from bernie.options import Encoding, ReadOptions
 
@@ -27,14 +29,23 @@ _NOT_TURNS = names.ID | names.LABEL - names.TARGET | names.VALUE | {""}
 _SPOKEN = re.compile(r"\s*(?P<speaker>[^\s:：]{1,20}[:：]|[A-Z甲乙](?=\t))\s*(?P<text>[^\t]*)\s*")
 
 
-def read_dialogues(sources: Sources, options: ReadOptions) -> Iterator[str]:
+def read_dialogues(
+    sources: Sources, options: ReadOptions, tokenizer: Tokenizer | None = None
+) -> Iterator[str]:
+    """With a `tokenizer`, a few are shown, and dialogues that it cannot read are refused."""
+    screen, name = Screening(tokenizer), name_of(sources)
+    yield from (text for _, text in screen(name, _dialogues(sources, options)))
+    screen.finish(name)
+
+
+def _dialogues(sources: Sources, options: ReadOptions) -> Texts:
     tally = Tally()
     for where, row in _read(sources, options.encoding, tally):
         turns = _turns(row, where, tally)
         if len(turns) < 2:
             tally.add("Skipped dialogues of fewer than two turns", where)
         else:
-            yield "\n".join(turns)
+            yield where, "\n".join(turns)
     tally.report()
 
 

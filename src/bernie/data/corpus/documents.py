@@ -8,6 +8,7 @@ from itertools import chain, dropwhile, islice
 from pathlib import Path
 from typing import Any
 
+from bernie.data.corpus.screening import Screening, Texts
 from bernie.data.corpus.sources import Sources, as_paths, list_files, memory_rows, name_of
 from bernie.data.readers.cells import is_blank
 from bernie.data.readers.column_choices import ColumnChoices
@@ -15,10 +16,9 @@ from bernie.data.readers.names import BODY
 from bernie.data.readers.sources import Source
 from bernie.data.readers.table import Line, Table, Tally
 from bernie.data.sentences import split_sentences
+from bernie.data.tokenizer import Tokenizer
 from bernie.errors import BernieError
 from bernie.options import ReadOptions
-
-Texts = Iterator[tuple[str, str]]  # each with its place, for messages
 
 MAX_DOCUMENT_CHARS = 200_000
 
@@ -30,10 +30,15 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _WRAP = re.compile(r"\n(?<=[a-z,;]\n)(?=[a-z])")
 
 
-def read_documents(sources: Sources, options: ReadOptions) -> Iterator[str]:
-    """Stream the documents. What was skipped or chosen is reported at the end."""
+def read_documents(
+    sources: Sources, options: ReadOptions, tokenizer: Tokenizer | None = None
+) -> Iterator[str]:
+    """Stream the documents. What was skipped or chosen is reported at the end.
+
+    With a `tokenizer`, a few are shown, and a file that it cannot read is refused.
+    """
     tally = Tally()
-    for where, text in _read(sources, options, tally):
+    for where, text in _read(sources, options, Screening(tokenizer), tally):
         text = clean(text)
         if not text:
             tally.add("Skipped documents without text", where)
@@ -51,25 +56,28 @@ def clean(text: str) -> str:
     return _SURROGATE.sub("\ufffd", text).strip()
 
 
-def _read(sources: Sources, options: ReadOptions, tally: Tally) -> Texts:
-    paths = as_paths(sources)
+def _read(sources: Sources, options: ReadOptions, screen: Screening, tally: Tally) -> Texts:
+    name, paths = name_of(sources), as_paths(sources)
     if paths is None:
-        yield from _texts(Table(name_of(sources), memory_rows(sources)), options, tally)
+        yield from screen(name, _texts(Table(name, memory_rows(sources)), options, tally))
     files = list_files(paths or (), tally)
     for file in files:
-        source = Source(file, options, long_lines=True)
-        separator = (
-            source.input_separator() if source.kind == "table" or options.text_column else ""
-        )
-        if source.kind != "text" or separator:
-            yield from _texts(Table(source.name, source.rows(separator)), options, tally)
-        elif source.filled and source.filled[0].startswith("<doc "):
-            yield from _articles(file, source.lines)
-        else:
-            texts = _plain(file, source.lines, len(files) == 1, tally)
-            for text in chain([next(texts, "")], texts):  # an empty file is counted
-                # In lower-cased text a wrapped line cannot be told from a new sentence.
-                yield str(file), text if text.islower() else _WRAP.sub(" ", text)
+        yield from screen(str(file), _read_file(file, options, len(files) == 1, tally))
+    screen.finish(name)
+
+
+def _read_file(file: Path, options: ReadOptions, alone: bool, tally: Tally) -> Texts:
+    source = Source(file, options, long_lines=True)
+    separator = source.input_separator() if source.kind == "table" or options.text_column else ""
+    if source.kind != "text" or separator:
+        yield from _texts(Table(source.name, source.rows(separator)), options, tally)
+    elif source.filled and source.filled[0].startswith("<doc "):
+        yield from _articles(file, source.lines)
+    else:
+        texts = _plain(file, source.lines, alone, tally)
+        for text in chain([next(texts, "")], texts):  # an empty file is counted
+            # In lower-cased text a wrapped line cannot be told from a new sentence.
+            yield str(file), text if text.islower() else _WRAP.sub(" ", text)
 
 
 def _texts(table: Table, options: ReadOptions, tally: Tally) -> Texts:

@@ -74,14 +74,14 @@ def _prepare(
     if isinstance(sources, Iterator):
         sources = list(sources)  # it is read twice: for the fingerprint, then for the text
     name = name_of(sources)
-    terms = [read_terms(paths) for paths in (lexicons, phrases)]
+    terms = [read_terms(paths, options.encoding) for paths in (lexicons, phrases)]
     inputs = [VERSION, turns, digest(sources), options.for_fingerprint(), terms]
     inputs += [tokenizer.vocabulary, asdict(tokenizer.settings)]
     fingerprint = hashlib.sha256(json.dumps(inputs).encode()).hexdigest()[:32]
 
     def build() -> Iterator[Chunk]:
         note(f"Preparing {name}")
-        documents = (read_dialogues if turns else read_documents)(sources, options)
+        documents = (read_dialogues if turns else read_documents)(sources, options, tokenizer)
         done = _annotate(_batches(documents), Annotator(tokenizer, terms[0], terms[1], turns))
         return _report(done, name, has_terms=any(terms))
 

@@ -1,6 +1,6 @@
 """Choose the columns: by option, else by name, else by content, and never between equals."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from bernie.data.readers import names
@@ -11,7 +11,7 @@ from bernie.data.readers.hash_marks import SINGLE
 from bernie.data.readers.profile import length
 from bernie.data.readers.table import Cells
 from bernie.errors import BernieError
-from bernie.options import ReadOptions, TaskName
+from bernie.options import ReadOptions, TaskName, saved_columns
 
 
 @dataclass(slots=True)
@@ -25,6 +25,15 @@ class Columns:
     flags: list[str] = field(default_factory=list)  # multi-label data with a 0/1 column a label
     group: str | None = None
     id: str | None = None
+
+    def to_save(self, keys: list[str]) -> dict[str, str]:
+        """For a model to find again. A text beside its tokens is found by the usual names."""
+        text = None if self.text and self.tokens else self.text or self.tokens
+        roles = {"text": text, "pair": self.pair, "label": self.label, "group": self.group}
+        saved = {role: str(key) for role, key in roles.items() if key is not None}
+        return saved | (
+            {"width": str(len(keys))} if any(map(str.isdecimal, saved.values())) else {}
+        )
 
     def unread(self, keys: Iterable[str]) -> list[str]:
         used = {self.text, self.tokens, self.pair, self.label, self.group, self.id, *self.flags}
@@ -65,6 +74,13 @@ def choose_columns(
         label=free.given("label", options.label_column if labelled else None),
         id=free.given("id", options.id_column),
     )
+    saved = _saved_in(free, saved_columns(options))
+    inputs = [role for role in ("text", "pair") if role in saved and not getattr(columns, role)]
+    if all(saved[role] in free.keys for role in inputs):  # one alone may have another role here
+        for role in inputs:
+            setattr(columns, role, free.given(role, saved[role]))
+    if labelled and not columns.label and saved.get("label") in free.keys:
+        columns.label = free.given("label", saved["label"])
     columns.id = columns.id or free.first(["id"]) or free.first(names.ID)
     if not labelled:
         columns.id = columns.id or _name_other_id(free, task)
@@ -75,7 +91,7 @@ def choose_columns(
     if columns.text and not columns.pair:
         columns.pair = _name_pair(free, columns.text, task, pair, chosen=bool(options.text_column))
     if labelled:
-        columns.group = _name_group(free, columns, options.group_column)
+        columns.group = _name_group(free, columns, options.group_column or saved.get("group"))
         columns.label = columns.label or _name_label(free, columns, task, labels)
     needs_label = labelled and not columns.label and not columns.flags
     _infer_texts(free, columns, pair, needs_label=needs_label)
@@ -91,6 +107,20 @@ def choose_columns(
     if pair and not columns.pair and (labelled or task != "qa"):
         raise free.missing("pair", "the second text of each pair")
     return columns
+
+
+def _saved_in(free: ColumnPool, saved: Mapping[str, str]) -> dict[str, str | None]:
+    """This table's column for each of a model's roles, or None where it lacks that column."""
+    if "layout" in saved:
+        return {}
+    same_width = saved.get("width") == str(len(free.all))  # else a number says nothing
+
+    def find(name: str) -> str | None:
+        if name.isdecimal() and not same_width:
+            return None
+        return name if name in free.all else next(iter(free.named([names.fold(name)])), None)
+
+    return {role: find(name) for role, name in saved.items() if role != "width"}
 
 
 def _name_other_id(free: ColumnPool, task: TaskName | None) -> str | None:

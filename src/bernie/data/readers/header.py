@@ -11,7 +11,7 @@ from bernie.data.readers.cells import NUMBER
 from bernie.data.readers.names import KNOWN, fold
 from bernie.data.readers.table import Row, Tally, peek
 from bernie.errors import BernieError, note
-from bernie.options import ReadOptions
+from bernie.options import ReadOptions, saved_columns
 
 GridRow = tuple[int, list[str]]
 MAX_TITLE_ROWS = 10
@@ -37,6 +37,12 @@ def named_columns(options: ReadOptions) -> set[str]:
     """The names that the column options give, folded."""
     given = (value for option, value in vars(options).items() if option.endswith("_column"))
     return {fold(name) for name in given if name and not str(name).isdecimal()}
+
+
+def known_columns(options: ReadOptions) -> frozenset[str]:
+    """The usual names, and those that the model was trained with, folded."""
+    saved = (name for role, name in saved_columns(options).items() if role != "layout")
+    return KNOWN | {fold(name) for name in saved if not name.isdecimal()}
 
 
 def find_header(rows: Sequence[list[str]], rule: HeaderRule) -> int | None:

@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from bernie.data.pauses import may_pause
-from bernie.data.readers.header import HeaderRule, named_columns
+from bernie.data.readers.header import HeaderRule, known_columns, named_columns
 from bernie.data.readers.json_files import json_values
 from bernie.data.readers.layouts import Reading, apply_layouts, conll, word_tag
-from bernie.data.readers.names import INPUT, fold
+from bernie.data.readers.names import INPUT, KNOWN, fold
 from bernie.data.readers.sources import Source, input_table
 from bernie.data.readers.table import Row, Table, as_cells
 from bernie.data.text import StrPath
@@ -35,7 +35,7 @@ def open_inputs(
 
     # A class that is called "question" makes no header of its row.
     classes = frozenset(map(fold, labels)) - {"text"}
-    rule = HeaderRule(named_columns(options), classes=classes, first_row=True)
+    rule = HeaderRule(named_columns(options), known_columns(options), classes, first_row=True)
     enough = shows_layout if may_pause(path) else None
     source = Source(path, options, untouched=True, rule=rule, enough=enough)
     reading = Reading(path, options, task, labelled=False, labels=labels, source=source)
@@ -75,7 +75,7 @@ def _is_record(line: str, rule: HeaderRule) -> bool:
         return False
     if not isinstance(fields, dict) or fields.keys() & {"qas", "paragraphs"}:
         return False
-    if any(fold(key) in INPUT or fold(key) in rule.named for key in fields):
+    if any(fold(key) in INPUT or fold(key) in rule.named | (rule.known - KNOWN) for key in fields):
         return True
     nested = (v[0] if isinstance(v, list) and v else v for v in fields.values())
     has_text = any(isinstance(value, str) for value in fields.values())

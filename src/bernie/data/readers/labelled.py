@@ -77,7 +77,7 @@ def read_labelled(
         note_classes(name, records, labels)
     if task != "generate":
         note_look_alikes(records)
-    return LabelledSet(name, task, records, scheme)
+    return LabelledSet(name, task, records, scheme, reading.to_save or columns.to_save(keys))
 
 
 def _open(reading: Reading) -> list[Row]:

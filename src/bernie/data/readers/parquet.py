@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from bernie.data.readers.header import named_columns
-from bernie.data.readers.names import KNOWN, fold
+from bernie.data.readers.header import known_columns, named_columns
+from bernie.data.readers.names import fold
 from bernie.data.readers.table import Row
 from bernie.data.readers.typed_files import with_class_names
 from bernie.data.text import open_seekable
@@ -30,7 +30,7 @@ def read_parquet(path: str, options: ReadOptions) -> Iterator[Row]:
 
 
 def _rows(file: Any, path: str, options: ReadOptions) -> Iterator[Row]:
-    schema, usual = file.schema_arrow, KNOWN | named_columns(options)
+    schema, usual = file.schema_arrow, known_columns(options) | named_columns(options)
     numbers = {str(value) for option, value in vars(options).items() if option.endswith("_column")}
     wanted = [
         field.name

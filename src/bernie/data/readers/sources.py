@@ -10,7 +10,7 @@ from bernie.data.pauses import as_they_arrive
 from bernie.data.readers.columns import choose_columns
 from bernie.data.readers.conll import looks_like_conll, read_conll
 from bernie.data.readers.delimited import SEPARATORS, find_separator, split_lines
-from bernie.data.readers.header import GridRow, HeaderRule, name_rows, named_columns
+from bernie.data.readers.header import GridRow, HeaderRule, known_columns, name_rows, named_columns
 from bernie.data.readers.json_files import looks_like_json, read_json
 from bernie.data.readers.parquet import read_parquet
 from bernie.data.readers.sheets import read_sheet, refuse_broken
@@ -66,7 +66,7 @@ class Source:
     ) -> None:
         self.name, self.suffix = display_name(path), suffix_of(path)
         self.options, self.kind = options, _KINDS.get(self.suffix, "text")
-        self.rule = rule or HeaderRule(named_columns(options))
+        self.rule = rule or HeaderRule(named_columns(options), known_columns(options))
         self.prefix = f"{self.name}, {'row' if self.kind == 'sheet' else 'line'} "
         self.head: list[str] = []
         self._lines: Iterator[Line] = iter(())

@@ -20,7 +20,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from bernie.data.readers.table import SAMPLE_ROWS, Cells, Row, Table, Tally, peek
-from bernie.options import ReadOptions, TaskName
+from bernie.options import ReadOptions, TaskName, saved_columns, with_saved_columns
 
 if TYPE_CHECKING:
     from bernie.data.readers.sources import Source
@@ -40,6 +40,7 @@ class Reading:
     rows: Iterable[Row] = ()  # a list if labelled; else a stream, to be read once
     sample: list[Cells] = field(default_factory=list)
     scheme: str | None = None  # how to spell predicted tags, if the converted ones do not show it
+    to_save: dict[str, str] = field(default_factory=dict)  # the columns, of a "file" layout
     tally: Tally = field(default_factory=Tally)
 
     @property
@@ -58,6 +59,15 @@ class Reading:
     def use_columns(self, **columns: Any) -> None:
         """Set column options, or clear with None those that the layout has applied itself."""
         self.options = replace(self.options, **columns)
+
+    def use_layout(self, name: str) -> None:
+        """Such a file has columns of its own, so a model's saved ones apply only to its like."""
+        saved = saved_columns(self.options)
+        saved = saved if saved.get("layout") == name else {}
+        options = {role: getattr(self.options, f"{role}_column") for role in ("text", "label")}
+        given = {role: str(c) for role, own in options.items() if (c := own or saved.get(role))}
+        self.use_columns(**{f"{role}_column": column for role, column in given.items()})
+        self.options, self.to_save = with_saved_columns(self.options, {}), {"layout": name} | given
 
     def set_rows(self, rows: Iterable[Row]) -> None:
         if self.labelled:
@@ -79,6 +89,7 @@ def apply_layouts(
     reading.name = str(reading.data) if isinstance(reading.data, str | PathLike) else ""
     reading.name = reading.source.name if reading.source else reading.name
     if layout := next((one for one in _layouts("file") if one.recognise(reading)), None):
+        reading.use_layout(layout.__name__.rpartition(".")[2])
         table = Table(reading.name, layout.convert(reading))
     else:
         table, reading.options = open_plain()

@@ -1,7 +1,8 @@
 """Checks of the labelled data itself, for the faults that quietly cap or inflate a score."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass
+from heapq import nlargest
 
 import numpy as np
 
@@ -36,7 +37,7 @@ def _conflicts(task: Task, records: list[Record]) -> Check:
     for record in records:
         golds[record.text, record.pair].setdefault(task.gold(record), record)
     clashes = [list(by_gold.values()) for by_gold in golds.values() if len(by_gold) > 1]
-    examples = tuple(f"{a.where} ≠ {b.where}: {a.text[:60]}" for a, b, *_ in clashes[:SHOWN])
+    examples = tuple(f"{a.where} ≠ {b.where}" for a, b, *_ in clashes[:SHOWN])
     result = f"{len(clashes):,} texts occur with more than one label."
     return Check("Conflicting labels", result, bool(clashes), examples)
 
@@ -44,15 +45,15 @@ def _conflicts(task: Task, records: list[Record]) -> Check:
 def _tokens(task: Task, records: list[Record]) -> list[Check]:
     tokenizer = task.tokenizer
     texts = list({text: None for r in records for text in (r.text, r.pair) if text is not None})
-    unknown: Counter[str] = Counter()
-    sizes = {}
+    sizes, unknown = {}, {}
     for first in range(0, len(texts), 4096):
         chunk = texts[first : first + 4096]
         for text, tokens in zip(chunk, tokenizer.encode(chunk), strict=True):
             sizes[text] = len(tokens) + 1
-            for i in np.flatnonzero(tokens.ids == tokenizer.unk):
-                unknown[text[tokens.starts[i] : tokens.ends[i]]] += 1
-    rate = unknown.total() / max(1, sum(sizes.values()) - len(sizes))
+            if count := np.count_nonzero(tokens.ids == tokenizer.unk):
+                unknown[text] = count
+    rate = sum(unknown.values()) / max(1, sum(sizes.values()) - len(sizes))
+    by_row = ((unknown.get(r.text, 0) + unknown.get(r.pair or "", 0), r.where) for r in records)
     lengths = np.array(
         [1 + sizes[r.text] + (0 if r.pair is None else sizes[r.pair]) for r in records]
     )
@@ -62,7 +63,7 @@ def _tokens(task: Task, records: list[Record]) -> list[Check]:
             "[UNK] rate",
             f"{rate:.2%} of tokens are not in the vocabulary.",
             rate > 0.02,
-            tuple(f"{word[:40]} × {count:,}" for word, count in unknown.most_common(SHOWN)),
+            tuple(f"{count:,} in {where}" for count, where in nlargest(SHOWN, by_row) if count),
         ),
         Check(
             "Lengths",

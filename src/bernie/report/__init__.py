@@ -1,0 +1,45 @@
+"""report.html: one file with no scripts and no outside assets.
+
+People upload model folders, so it cites rows by file and line, and quotes none of their text.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from bernie.report.charts import charts
+from bernie.report.checks import Check
+from bernie.report.pages import render
+from bernie.report.settings import readable
+from bernie.report.tables import confusion_table
+from bernie.tasks.review import Review
+
+SHOWN_MISTAKES = 30
+
+
+@dataclass
+class Findings:
+    """How the kept model does on the dev set."""
+
+    scores: dict[str, float]
+    review: Review
+    checks: list[Check]
+    errors_command: str
+
+
+def write_report(
+    folder: Path, metrics: list[dict[str, Any]], settings: dict[str, Any], findings: Findings | None
+) -> None:
+    mistakes = findings.review.surest_first() if findings else []
+    last = [line["held_out"] for line in metrics if "held_out" in line][-1]
+    page = render(
+        "report",
+        name=folder.resolve().name,
+        settings=readable(settings),
+        scores=findings.scores if findings else {k: v for k, v in last.items() if k != "stage"},
+        charts=charts(metrics),
+        findings=findings,
+        confusion=confusion_table(findings.review.confusion) if findings else None,
+        mistakes=mistakes[:SHOWN_MISTAKES],
+    )
+    (folder / "report.html").write_bytes(page)

@@ -1,0 +1,64 @@
+"""The wrong examples with their text, written only where the user asks: as a page or a table."""
+
+import os
+import shlex
+from pathlib import Path
+from typing import Any
+
+from bernie.data.records import Span
+from bernie.data.result_files import check_output, write_results
+from bernie.data.text import StrPath
+from bernie.errors import note
+from bernie.options import ReadOptions
+from bernie.report.pages import render
+from bernie.report.tables import excerpt
+from bernie.tasks.review import Mistake, Review
+
+MOST_ON_A_PAGE = 1000
+_ENDINGS = (".html", ".csv", ".xlsx", ".jsonl")
+
+
+def check_errors_file(path: StrPath, overwrite: bool, inputs: list[Any]) -> Path:
+    """Before the work begins. The file may be none of the `inputs`."""
+    sources: list[Any] = [source for source in inputs if isinstance(source, str | os.PathLike)]
+    for source in sources or [None]:
+        file = check_output(path, overwrite, source, "--errors", _ENDINGS)
+    return file
+
+
+def write_errors(review: Review, path: StrPath, overwrite: bool) -> None:
+    file, mistakes = check_errors_file(path, overwrite, []), review.surest_first()
+    if Path(path).suffix.lower() == ".html":
+        shown = mistakes[:MOST_ON_A_PAGE]
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(render("errors", mistakes=shown, total=len(mistakes), excerpt=excerpt))
+    else:
+        write_results(map(_row, mistakes), path, overwrite=overwrite)
+    note(f"{os.fspath(path)}: {len(mistakes):,} errors.")
+
+
+def _row(mistake: Mistake) -> dict[str, Any]:
+    def spans(found: list[Span]) -> str:
+        return "; ".join(
+            f"{s.type} {s.start}-{s.end} {mistake.text[s.start : s.end]}" for s in found
+        )
+
+    row = {"where": mistake.where, "text": mistake.text}
+    row |= {} if mistake.pair is None else {"pair": mistake.pair}
+    if mistake.pair is None and (mistake.gold_spans or mistake.predicted_spans):  # entities
+        row |= {"gold": spans(mistake.gold_spans), "predicted": spans(mistake.predicted_spans)}
+    else:
+        row |= {"gold": mistake.gold, "predicted": mistake.predicted}
+    return row | {"confidence": mistake.confidence}
+
+
+def errors_command(model: StrPath, data: Any, options: ReadOptions) -> str:
+    """What writes a model's errors on this data. The model itself remembers the columns."""
+    if not isinstance(data, str | os.PathLike):
+        return f'bernie.load({os.fspath(model)!r}).evaluate(data, errors="errors.html")'
+    words = ["bernie", "evaluate", os.fspath(model), os.fspath(data)]
+    for name, value in vars(options).items():
+        if value != getattr(ReadOptions, name) and not name.endswith("_column"):
+            for one in value if isinstance(value, tuple) else [value]:
+                words += [f"--{name.replace('_', '-')}", str(one)]
+    return shlex.join([*words, "--errors", "errors.html"])

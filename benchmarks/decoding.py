@@ -22,7 +22,7 @@ from bernie.checkpoint.describe import load_description
 from bernie.checkpoint.load import Checkpoint
 from bernie.checkpoint.presets import preset
 from bernie.data.batch import LM, Head, Sequence
-from bernie.model.hardware import Hardware
+from bernie.nn.hardware import Hardware
 from bernie.options import DecodeOptions, RunOptions
 from bernie.tasks.decoding import Search
 

@@ -20,7 +20,7 @@ from training import LR, flops_per_token, matmul_flops, padded, transformers_mod
 
 from bernie.data.batch import MLM, TASK, Head, Sequence, Target
 from bernie.data.tokenizer import SPECIAL_TOKENS, Tokenizer, TokenizerSettings
-from bernie.model.hardware import Hardware
+from bernie.nn.hardware import Hardware
 from bernie.options import RunOptions, TrainOptions
 from bernie.tasks.base import TaskSpec
 from bernie.training import loop, start

@@ -8,9 +8,9 @@ import time
 import numpy as np
 from pretraining_common import Run, curriculum, parser, print_table, recipe_of
 
+from bernie.backends.build import build
 from bernie.backends.torch import micro_batches
-from bernie.model.build import build
-from bernie.model.hardware import Hardware
+from bernie.nn.hardware import Hardware
 from bernie.objectives import NO_LABEL
 from bernie.objectives.curriculum import Feed
 from bernie.objectives.recipes import OBJECTIVES

@@ -15,12 +15,12 @@ from pathlib import Path
 import torch
 
 import bernie
+from bernie.backends.build import build
 from bernie.checkpoint.config import TowersConfig
 from bernie.checkpoint.describe import load_description
 from bernie.checkpoint.save import save_checkpoint
 from bernie.data.batch import LM, MLM, TASK, Head
 from bernie.data.readers import read_labelled
-from bernie.model.build import build
 from bernie.options import ReadOptions
 from bernie.tasks import TASKS
 from bernie.tasks.base import TaskSpec

@@ -22,10 +22,10 @@ from bernie.checkpoint.load import load_checkpoint
 from bernie.checkpoint.save import save_checkpoint
 from bernie.data.corpus import read_documents
 from bernie.data.readers import read_labelled
+from bernie.ernie3.starting_points import warm_start
 from bernie.options import ReadOptions, RunOptions
 from bernie.tasks.generate import rouge_l
 from bernie.tasks.language_model import perplexity
-from bernie.training.towers import warm_start
 
 
 def pretrain(flags, name, objective, corpus, **options):

@@ -19,12 +19,12 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from bernie.backends.build import build
 from bernie.checkpoint.describe import load_description
 from bernie.checkpoint.foreign import transformers_config
 from bernie.data.batch import MLM, TASK, Head, Target
 from bernie.data.readers import read_labelled
-from bernie.model.build import build
-from bernie.model.hardware import Hardware
+from bernie.nn.hardware import Hardware
 from bernie.options import ReadOptions, RunOptions
 from bernie.tasks import TASKS
 from bernie.tasks.base import sequences_of

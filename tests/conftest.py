@@ -25,7 +25,7 @@ def cpu_unless_asked():
     """Tests compare exact results, so only those that name the GPU get it."""
     import torch
 
-    from bernie.model import hardware
+    from bernie.nn import hardware
 
     with pytest.MonkeyPatch.context() as patch:
         if torch.cuda.is_available():

@@ -5,12 +5,12 @@ import string
 import numpy as np
 import torch
 
+from bernie.backends.build import build
 from bernie.checkpoint.config import EncoderConfig, ModelSpec
 from bernie.checkpoint.load import Checkpoint
 from bernie.checkpoint.save import save_checkpoint
 from bernie.data.batch import MLM, NEXT_SENTENCE, Head, Sequence, Target
 from bernie.data.tokenizer import SPECIAL_TOKENS, Tokenizer, TokenizerSettings
-from bernie.model.build import build
 
 HAN = (
     "好差很太了还行的是在不我他你们住去来吃看做北京上海深圳成都年发布会议明天举哪里今气"

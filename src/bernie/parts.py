@@ -13,6 +13,7 @@ import re
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from importlib import import_module, util
 from pathlib import Path
 from types import ModuleType
@@ -55,6 +56,7 @@ class Kind(Generic[T]):
         """Those of the supplied `names` that are of this kind."""
         return {name: _supplied[name] for name in names if issubclass(_supplied[name], self.base)}
 
+    @cache  # noqa: B019 - a kind lasts as long as the process
     def _built_in(self, name: str) -> type[T] | None:
         module = f"{self.package}.{name.replace('-', '_')}"
         if not re.fullmatch(r"[a-z][a-z0-9-]*", name) or not util.find_spec(module):

@@ -14,13 +14,13 @@ from helpers import VOCABULARY, save_tiny, tiny_checkpoint
 
 import bernie
 from bernie import BernieError
+from bernie.backends.build import build
 from bernie.checkpoint.load import load_checkpoint
 from bernie.checkpoint.pdparams import read_pdparams
 from bernie.checkpoint.presets import PUBLISHED, preset
 from bernie.checkpoint.save import save_checkpoint
 from bernie.data.tokenizer import SPECIAL_TOKENS, Tokenizer, TokenizerSettings
-from bernie.model.build import build
-from bernie.model.network import Network
+from bernie.nn.network import Network
 
 
 @pytest.fixture

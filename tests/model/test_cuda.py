@@ -9,9 +9,10 @@ import torch.distributed as dist
 from helpers import filler, random_sequences, reviews, save_tiny, tiny_checkpoint
 
 import bernie
-from bernie.model.attention import Ragged, layout
-from bernie.model.build import build
-from bernie.model.hardware import Hardware
+from bernie.accel.flash_attention import Ragged
+from bernie.backends.build import build
+from bernie.nn.attention import layout
+from bernie.nn.hardware import Hardware
 from bernie.training.parallel import Replicated, Sharded
 from bernie.training.step import Learner
 from bernie.training.world import World
@@ -70,7 +71,7 @@ def test_graphs_give_the_gradients_of_the_cpu(monkeypatch, precision, budget):
     learner = Learner(network(**NO_DROPOUT), Hardware(GPU, precision))
     learner.scaler = torch.amp.GradScaler(init_scale=64, enabled=precision == "fp16")
     assert_like_the_cpu(learner, **NO_DROPOUT)
-    assert learner.network.blocks.replay.graphs
+    assert learner.network.fast_blocks.by_tokens
 
 
 @pytest.mark.parametrize("kind", [Replicated, Sharded])

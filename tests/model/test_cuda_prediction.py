@@ -7,7 +7,7 @@ from helpers import filler, reviews, save_tiny
 import bernie
 from bernie.data.batch import TASK
 from bernie.data.records import Record
-from bernie.model.hardware import Hardware
+from bernie.nn.hardware import Hardware
 from bernie.tasks import TASKS
 from bernie.tasks.base import TaskSpec
 

@@ -10,15 +10,15 @@ import transformers as hf
 from helpers import VOCABULARY, random_sequences, save_tiny, tiny_checkpoint
 from torch.nn import functional
 
+from bernie.backends.build import build
 from bernie.backends.torch import TorchBackend
 from bernie.checkpoint.load import load_checkpoint
 from bernie.checkpoint.names import transformers_names
 from bernie.data.batch import MLM, NEXT_SENTENCE, Head, Sequence, Target, pack, split_by_tokens
-from bernie.model import attention
-from bernie.model.build import build
-from bernie.model.dropout import dropout
-from bernie.model.hardware import Hardware
-from bernie.model.losses import loss_sum
+from bernie.nn import attention
+from bernie.nn.dropout import dropout
+from bernie.nn.hardware import Hardware
+from bernie.nn.loss_sums import loss_sum
 from bernie.training.step import Learner
 
 CPU = torch.device("cpu")
@@ -133,7 +133,7 @@ def test_long_sequences_in_bf16_are_close():
 def test_a_loading_thread_keeps_no_team_of_helpers():
     script = """
 import psutil, time, torch
-from bernie.model.hardware import dismiss_helper_threads
+from bernie.accel.process import dismiss_helper_threads
 torch.set_num_threads(3)
 threads = psutil.Process().num_threads
 alone = threads()
@@ -165,7 +165,7 @@ def test_span_loss_is_the_mean_of_start_and_end_cross_entropy():
         functional.cross_entropy(rows.T, torch.tensor([a, b]))
         for rows, (_, a, b) in zip(logits.split([5, 3]), answers, strict=True)
     )
-    ours = loss_sum(Head("token", 2, "span"), pack(batch).reads["qa"], logits)
+    ours = loss_sum(Head("token", 2, "span"), pack(batch).targets["qa"], logits)
     assert ours.item() == pytest.approx(expected.item())
 
 

@@ -14,7 +14,7 @@ from bernie.checkpoint.config import TowersConfig
 from bernie.data.batch import HIDDEN, TASK, Head, Sequence, Target
 from bernie.data.records import Record
 from bernie.data.rows import rectangles
-from bernie.model.graph import PackedGraph, PaddedGraph
+from bernie.nn.graph import PackedGraph, PaddedGraph
 from bernie.options import RunOptions
 from bernie.tasks.base import TaskSpec
 

@@ -5,11 +5,11 @@ import pytest
 import torch
 from helpers import VOCABULARY, tiny_checkpoint
 
+from bernie.backends.build import build
 from bernie.backends.torch import TorchBackend
 from bernie.checkpoint.config import TowersConfig
 from bernie.data.batch import TASK, Head, Sequence, Target
-from bernie.model.build import build
-from bernie.model.hardware import Hardware
+from bernie.nn.hardware import Hardware
 from bernie.shipping.prune import Pruner
 
 CPU = Hardware(torch.device("cpu"), "fp32")

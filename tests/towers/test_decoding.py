@@ -8,12 +8,12 @@ import pytest
 from helpers import tiny_checkpoint
 
 from bernie import BernieError
+from bernie.backends.build import build
 from bernie.backends.torch import TorchBackend
 from bernie.checkpoint.config import TowersConfig
 from bernie.data.batch import LM, Head, Sequence, Target
 from bernie.data.spacing import Speller
 from bernie.data.tokenizer import SPECIAL_TOKENS, Tokenizer, TokenizerSettings
-from bernie.model.build import build
 from bernie.options import DecodeOptions, RunOptions
 from bernie.tasks.decoding import Search
 from bernie.tasks.generate import rouge_l

@@ -9,18 +9,18 @@ import pytest
 import torch
 from helpers import VOCABULARY, tiny_checkpoint
 
+from bernie.accel.packed_weights import prepare_for_prediction
+from bernie.backends.build import build
 from bernie.backends.torch import TorchBackend
 from bernie.checkpoint.config import ModelSpec, TowersConfig
 from bernie.checkpoint.presets import tower_preset
 from bernie.data.batch import HIDDEN, LM, MLM, NEXT_SENTENCE, Head, Sequence, Target, ranges
-from bernie.model.attention import layout
-from bernie.model.build import build
-from bernie.model.hardware import Hardware
-from bernie.model.inference import prepare_for_prediction
-from bernie.model.network import Network
-from bernie.model.relative import RelativePositions
+from bernie.ernie3.starting_points import warm_start
+from bernie.nn.attention import layout
+from bernie.nn.hardware import Hardware
+from bernie.nn.network import Network
+from bernie.nn.relative import RelativePositions
 from bernie.training.step import Learner
-from bernie.training.towers import warm_start
 
 CPU = torch.device("cpu")
 FP32 = Hardware(CPU, "fp32")
@@ -104,7 +104,7 @@ def test_recurrence_equals_a_plain_loop(backend):
                 y = y[len(old) :]
                 seen = torch.cat([old, y if config.recurrence == "same-layer" else x])
                 memory[block], x = seen[max(0, len(seen) - config.memory) :], y
-            outputs.append(network.heads[LM](tower.leave(x), network.embeddings.word.weight))
+            outputs.append(network.apply_head(LM, tower.leave(x)))
     close(logits(backend, sequence)[0], torch.cat(outputs))
 
 
@@ -191,7 +191,7 @@ def test_the_papers_shape_has_about_ten_billion_parameters():
 
 
 def test_a_narrow_decoder_may_keep_its_last_layer_in_bf16(backend, monkeypatch):
-    monkeypatch.setattr("bernie.model.inference.SMALLEST_PACKED", 0)
+    monkeypatch.setattr("bernie.accel.packed_weights.SMALLEST_PACKED", 0)
     half = Hardware(FP32.device, "bf16")
     mixed = TorchBackend(prepare_for_prediction(deepcopy(backend.network), FP32, half), FP32)
     ours, exact = (own.decoder(1).read_all([text(14)]) for own in (mixed, backend))
@@ -199,7 +199,7 @@ def test_a_narrow_decoder_may_keep_its_last_layer_in_bf16(backend, monkeypatch):
 
 
 def test_weights_laid_out_for_prediction_give_the_same_outputs(backend, monkeypatch):
-    monkeypatch.setattr("bernie.model.inference.SMALLEST_PACKED", 0)
+    monkeypatch.setattr("bernie.accel.packed_weights.SMALLEST_PACKED", 0)
     fast = TorchBackend(prepare_for_prediction(deepcopy(backend.network), FP32, FP32), FP32)
     for head in (LM, MLM):
         texts = [text(n, head=head) for n in (1, 14)]

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import bernie
-from bernie.model.hardware import Hardware
+from bernie.nn.hardware import Hardware
 from bernie.training.step import Learner
 
 REAL_STEP = Learner.step

@@ -25,7 +25,11 @@ def entities(n):
 
 
 def answers(n):
-    return {"question": f"谁{SECRET}", "context": f"{n}在北京 {SECRET}", "answer": SECRET[n % 4 :]}
+    return {
+        "question": f"谁{SECRET}",
+        "context": f"{n}在北京 {SECRET}",
+        "answer": SECRET[n % 6 :][:2],
+    }
 
 
 @pytest.mark.parametrize("row", [classes, entities, answers])

@@ -9,14 +9,17 @@ from itertools import pairwise
 import torch
 from torch import Tensor
 
+from bernie.accel.packed_weights import prepare_for_prediction
+from bernie.accel.process import dismiss_helper_threads
+from bernie.backends.build import build
 from bernie.checkpoint.load import Checkpoint
-from bernie.data.batch import LM, Batch, Floats, Ints, Sequence, pack, split_by_tokens
-from bernie.model.build import build
-from bernie.model.decoder import CachedDecoder
-from bernie.model.hardware import Hardware, finite
-from bernie.model.inference import prepare_for_prediction
-from bernie.model.losses import correct_sum, loss_count, loss_sum
-from bernie.model.network import Network
+from bernie.data.batch import LM, Batch, Floats, Ints, Sequence, Target, pack, split_by_tokens
+from bernie.ernie3.decoder import CachedDecoder
+from bernie.ernie3.network import TwoTowerNetwork
+from bernie.losses import loss_of
+from bernie.nn.hardware import Hardware, finite
+from bernie.nn.loss_sums import correct_sum, loss_count, loss_sum
+from bernie.nn.network import Network
 from bernie.options import RunOptions
 
 # Below these widths, a CPU loses more on casts and calls than it gains from bf16.
@@ -41,6 +44,7 @@ class TorchBackend:
         return cls(network, hardware, fixed=True)
 
     def decoder(self, rows: int) -> CachedDecoder:
+        assert isinstance(self.network, TwoTowerNetwork)
         return CachedDecoder(self.network, self.hardware, rows)
 
     def run(self, sequences: list[Sequence], head: str) -> list[Floats]:
@@ -50,7 +54,7 @@ class TorchBackend:
             if self.network.declared[head].per_sequence:
                 parts = list(rows[:, None])
             else:
-                ends = batch.reads[head].counts.cumsum().tolist()
+                ends = batch.targets[head].counts.cumsum().tolist()
                 parts = [rows[start:end] for start, end in pairwise([0, *ends])]
             results.update(zip(indices.tolist(), parts, strict=True))
         return [results[i] for i in range(len(sequences))]
@@ -67,9 +71,9 @@ class TorchBackend:
         sums: dict[tuple[str, str], float] = defaultdict(float)
         for _, batch, outputs in self._passes(sequences):
             for name, logits in outputs.items():
-                arguments = self.network.declared[name], batch.reads[name], logits
+                arguments = self.network.declared[name], batch.targets[name], logits
                 sums[name, "loss"] += loss_sum(*arguments).item()
-                if arguments[0].loss == "softmax":
+                if loss_of(arguments[0]).labels == "class":
                     sums[name, "accuracy"] += correct_sum(*arguments).item()
         return sums
 
@@ -85,6 +89,7 @@ class TorchBackend:
 
 def leave_cores_to(thread: Executor) -> None:
     """This thread then computes alone, so that no second team of helpers slows that one's."""
+    dismiss_helper_threads()
     thread.submit(torch.get_num_threads).result()  # a thread keeps the number that it first sees
     torch.set_num_threads(1)
 
@@ -99,14 +104,15 @@ def micro_batches(
 ) -> Iterator[tuple[Ints, Batch]]:
     for indices in split_by_tokens(sequences, batch_tokens(network, hardware)):
         batch = pack([sequences[i] for i in indices])
-        if len(batch.kept):
+        if len(batch.output_rows):
             yield indices, batch
 
 
 def loss_counts(network: Network, sequences: list[Sequence]) -> dict[str, float]:
     """The denominator of each head's mean loss. Idle heads are left out."""
-    counts: dict[str, float] = defaultdict(float)
+    targets: dict[str, list[Target]] = defaultdict(list)
     for sequence in sequences:
         for name, target in sequence.targets.items():
-            counts[name] += loss_count(network.declared[name], target)
+            targets[name].append(target)
+    counts = {name: loss_count(network.declared[name], own) for name, own in targets.items()}
     return {name: count for name, count in counts.items() if count}

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from bernie import parts
+
 Ints = NDArray[np.integer]
 Floats = NDArray[np.floating]
-Loss = Literal["softmax", "sigmoid", "squared", "span"]
+Loss = str  # a name in `bernie.losses`
 
 MLM = "mlm"  # the head that every masking objective shares
 NEXT_SENTENCE = "next-sentence"
@@ -23,22 +24,22 @@ CLS_POSITION = np.zeros(1, dtype=np.int64)
 class Head:
     """An output layer, declared as data by a task or an objective.
 
-    kind
-        pooled: the pooler, on one position. mean: the mean of the positions. Both give one row
-        per sequence. token: a linear layer. vocabulary: the tied masked-LM head. next: the same on
-        the generation tower, which sees no later token. These give one row per position.
-    loss
-        softmax takes a class number per row. sigmoid and squared take `size` floats per row.
-        span is a softmax over the rows of each sequence, and takes one-hot columns.
+    `kind` names a file in `bernie.nn.heads`, and `loss` one in `bernie.losses`. Either may be a
+    class of your own instead.
     """
 
-    kind: Literal["pooled", "mean", "token", "vocabulary", "next"]
-    size: int = 0  # outputs per row; the vocabulary head has one per entry
-    loss: Loss = "softmax"
+    kind: str
+    size: int = 0  # outputs in a row; a head over the vocabulary has one for each entry
+    loss: str = "softmax"
+    # A sequence has one row and one label, the mean over its positions, and not one for each.
+    per_sequence: bool = False
 
-    @property
-    def per_sequence(self) -> bool:
-        return self.kind in ("pooled", "mean")
+    def __post_init__(self) -> None:
+        for role in ("kind", "loss"):
+            if isinstance(part := getattr(self, role), type):
+                object.__setattr__(self, role, parts.chosen(part))
+        if self.kind in ("pooled", "mean"):
+            object.__setattr__(self, "per_sequence", True)
 
 
 # Every model has these two, which have no weights and give the encoder's own vectors.
@@ -82,11 +83,11 @@ class Sequence:
 
 
 @dataclass(slots=True)
-class Reads:
+class HeadTargets:
     """The targets of one head across a batch."""
 
     counts: Ints  # of positions, in each sequence that has the head
-    rows: Ints  # those positions, as indices into `Batch.kept`
+    rows: Ints  # those positions, as indices into `Batch.output_rows`
     labels: NDArray | None
     weights: Floats  # per sequence
 
@@ -101,25 +102,25 @@ class Batch:
     type_ids: Ints
     task_ids: Ints
     roles: NDArray[np.bool_]
-    kept: Ints  # the tokens that some head reads; the last layer computes no others
-    kept_counts: Ints  # [sequences]
-    reads: dict[str, Reads]
+    output_rows: Ints  # the tokens that some head reads; the last layer computes no others
+    output_counts: Ints  # [sequences]
+    targets: dict[str, HeadTargets]
 
 
 def pack(sequences: list[Sequence]) -> Batch:
     lengths = np.array([len(sequence) for sequence in sequences])
     ends = lengths.cumsum()
     starts = ends - lengths
-    reads = {
+    by_head = {
         name: _gather_targets(sequences, name, starts)
         for name in dict.fromkeys(name for sequence in sequences for name in sequence.targets)
     }
-    is_kept = np.zeros(ends[-1], dtype=np.bool_)
-    for read in reads.values():
-        is_kept[read.rows] = True
-    (kept,) = is_kept.nonzero()
-    for read in reads.values():
-        read.rows = kept.searchsorted(read.rows)
+    is_output = np.zeros(ends[-1], dtype=np.bool_)
+    for targets in by_head.values():
+        is_output[targets.rows] = True
+    (output_rows,) = is_output.nonzero()
+    for targets in by_head.values():
+        targets.rows = output_rows.searchsorted(targets.rows)
     return Batch(
         lengths=lengths,
         ids=np.concatenate([sequence.ids for sequence in sequences], dtype=np.int64),
@@ -127,19 +128,19 @@ def pack(sequences: list[Sequence]) -> Batch:
         type_ids=np.concatenate([sequence.type_ids for sequence in sequences], dtype=np.int64),
         task_ids=np.array([sequence.task_id for sequence in sequences]).repeat(lengths),
         roles=np.array([sequence.roles for sequence in sequences]).repeat(lengths),
-        kept=kept,
-        kept_counts=kept.searchsorted(ends) - kept.searchsorted(starts),
-        reads=reads,
+        output_rows=output_rows,
+        output_counts=output_rows.searchsorted(ends) - output_rows.searchsorted(starts),
+        targets=by_head,
     )
 
 
-def _gather_targets(sequences: list[Sequence], name: str, starts: Ints) -> Reads:
+def _gather_targets(sequences: list[Sequence], name: str, starts: Ints) -> HeadTargets:
     owners = np.array([i for i, sequence in enumerate(sequences) if name in sequence.targets])
     targets = [sequence.targets[name] for sequence in sequences if name in sequence.targets]
     counts = np.array([len(target.positions) for target in targets])
     positions = np.concatenate([target.positions for target in targets], dtype=np.int64)
     labels = [target.labels for target in targets if target.labels is not None]
-    return Reads(
+    return HeadTargets(
         counts=counts,
         rows=positions + starts[owners].repeat(counts),
         labels=np.concatenate(labels) if labels else None,
@@ -180,6 +181,6 @@ def split_evenly(lengths: Ints, budget: int) -> list[Ints]:
     ends = lengths[order].cumsum()
     if ends[-1] <= budget:
         return [order]
-    parts = -(-ends[-1] // budget)
+    count = -(-ends[-1] // budget)
     middles = ends - lengths[order] / 2
-    return np.split(order, np.flatnonzero(np.diff(middles * parts // ends[-1])) + 1)
+    return np.split(order, np.flatnonzero(np.diff(middles * count // ends[-1])) + 1)

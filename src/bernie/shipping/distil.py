@@ -10,11 +10,11 @@ from pathlib import Path
 
 import numpy as np
 
+from bernie.backends.build import build
 from bernie.backends.torch import TorchBackend
 from bernie.checkpoint.load import Checkpoint, load_checkpoint
 from bernie.data.batch import CLS_POSITION, HIDDEN, TASK, Ints, Sequence, Target
-from bernie.model.build import build
-from bernie.model.hardware import Hardware
+from bernie.nn.hardware import Hardware
 from bernie.options import RunOptions, TrainOptions
 from bernie.training import defaults, loop
 from bernie.training.job import Job
@@ -33,10 +33,9 @@ def lessons(teacher: TorchBackend, sequences: Iterator[Sequence]) -> Iterator[Se
         asked = [replace(s, targets={HIDDEN: s.targets[TASK]}) for s in chunk]
         for sequence, states in zip(asked, teacher.run(asked, HIDDEN), strict=True):
             positions = sequence.targets[HIDDEN].positions
-            read = (
-                states.mean(0, keepdims=True) if network.declared[TASK].kind == "mean" else states
-            )
-            logits = network.classify(TASK, network.tensor(read)).cpu().numpy()
+            logits = network.apply_head(TASK, network.tensor(states)).cpu().numpy()
+            if network.declared[TASK].per_sequence:
+                logits = logits.mean(0, keepdims=True)
             sequence.targets = {
                 HIDDEN: Target(positions, states.astype(np.float16)),
                 TASK: Target(positions, logits),

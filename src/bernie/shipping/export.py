@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 
+from bernie.backends.build import build
 from bernie.checkpoint.describe import Model
 from bernie.checkpoint.load import Checkpoint, load_checkpoint
 from bernie.checkpoint.publish import publish, require_free, write_description
@@ -14,8 +15,7 @@ from bernie.data.batch import HIDDEN, TASK
 from bernie.data.rows import INPUTS
 from bernie.data.text import StrPath
 from bernie.errors import BernieError, needs_extra, note
-from bernie.model.build import build
-from bernie.model.graph import PackedGraph, PaddedGraph
+from bernie.nn.graph import PackedGraph, PaddedGraph
 
 OPSET = 18
 PACKED_OPSET = 20  # the first with GELU as one step

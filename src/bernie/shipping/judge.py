@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from bernie.backends.openvino import sureness
 from bernie.data.backend import Runner
 from bernie.data.batch import TASK, Floats, Head, leading
 from bernie.data.records import Record
+from bernie.losses import loss_of
 from bernie.tasks.base import Encoded, Task, by_record, sequences_of
 
 FOLDS = 10
@@ -48,9 +48,9 @@ class Judge:
 
     def cascade(self, small: Trial, large: Trial, head: Head, budget: float) -> Trial | None:
         """The fastest that is within budget, as are all that defer more."""
-        if head.loss == "squared":  # a number has no sureness
+        sure = np.array(list(map(loss_of(head).sureness, small.outputs)))
+        if sure[0] is None:
             return None
-        sure = np.array([sureness(head, rows) for rows in small.outputs])
         best = None
         for threshold in np.quantile(sure, _DEFERRED_SHARES[::-1]).tolist():
             deferred = sure < threshold

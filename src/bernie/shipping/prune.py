@@ -14,11 +14,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from bernie.backends.build import build
 from bernie.backends.torch import micro_batches
 from bernie.checkpoint.load import Checkpoint
 from bernie.data.batch import TASK, Sequence
-from bernie.model.build import build
-from bernie.model.hardware import Hardware
+from bernie.nn.hardware import Hardware
 
 WATCHED_TOKENS = 12_000
 UNITS_AT_ONCE = 64  # of a feed-forward layer, so that its width suits vector instructions

@@ -13,6 +13,7 @@ from bernie.data.batch import LM, TASK, Ints, Sequence
 from bernie.data.examples import show_examples
 from bernie.data.readers import read_labelled
 from bernie.data.text import StrPath
+from bernie.ernie3 import starting_points as towers
 from bernie.errors import BernieError, note
 from bernie.options import (
     ReadOptions,
@@ -28,7 +29,7 @@ from bernie.report.errors import check_errors_file, errors_command, write_errors
 from bernie.tasks import TASKS
 from bernie.tasks.base import TaskSpec
 from bernie.tasks.whole_text import WholeText
-from bernie.training import defaults, loop, start, task_head, towers
+from bernie.training import defaults, loop, start, task_head
 from bernie.training.dev_set import DevSet
 from bernie.training.fingerprints import records_fingerprint
 from bernie.training.holdout import hold_out

@@ -7,8 +7,8 @@ from torch import Tensor
 from bernie.backends.torch import micro_batches
 from bernie.data.batch import Sequence
 from bernie.errors import note
-from bernie.model.hardware import Hardware
-from bernie.model.network import Network
+from bernie.nn.hardware import Hardware
+from bernie.nn.network import Network
 
 MEMORY_SHARE = 0.25  # of the machine's memory
 

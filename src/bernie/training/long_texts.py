@@ -13,7 +13,7 @@ from torch import Tensor
 
 from bernie.data.backend import Runner
 from bernie.data.batch import TASK, Floats, LongText, Sequence, Target, split_evenly
-from bernie.model.hardware import on_device
+from bernie.nn.hardware import on_device
 
 
 def long_text_of(sequence: Sequence) -> LongText | None:

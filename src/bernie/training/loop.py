@@ -11,12 +11,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from bernie.backends.build import build
 from bernie.backends.torch import TorchBackend
 from bernie.checkpoint.load import Checkpoint
 from bernie.checkpoint.save import write_checkpoint
 from bernie.errors import BernieError, note
-from bernie.model.build import build
-from bernie.model.hardware import Hardware
+from bernie.nn.hardware import Hardware
 from bernie.options import RunOptions, TrainOptions
 from bernie.report import write_report
 from bernie.training.fingerprints import model_fingerprint

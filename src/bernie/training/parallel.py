@@ -17,9 +17,9 @@ from torch.nn.parallel import DistributedDataParallel
 
 from bernie.backends.torch import TorchBackend, batch_tokens
 from bernie.data.batch import LongText, Sequence, Target, split_by_tokens
-from bernie.model.encoder import Block
-from bernie.model.hardware import Hardware
-from bernie.model.network import Network
+from bernie.nn.encoder import Block
+from bernie.nn.hardware import Hardware
+from bernie.nn.network import Network
 from bernie.training.long_texts import long_texts
 from bernie.training.step import MAX_GRAD_NORM, Learner
 from bernie.training.world import SharedBackend, World
@@ -61,14 +61,14 @@ class Replicated(Learner):
 
     def _fillers(self, sequences: list[Sequence]) -> list[Sequence]:
         """For each head of the step, the shortest input that reaches it, with no weight."""
-        fillers = {}
+        fillers, towers = {}, self.network.spec.towers
         for sequence in sorted(sequences, key=len):
             for name, target in sequence.targets.items():
                 if target.labels is None or not len(target.labels):
                     continue
                 places = np.zeros(1, dtype=np.int64)
-                if self.network.declared[name].kind == "next":  # and every chunk of the longest
-                    places = np.arange(0, len(sequence), self.network.towers_config.chunk)
+                if towers and self.network.side_of(name) == "generation":
+                    places = np.arange(0, len(sequence), towers.chunk)  # each chunk of the longest
                 ids = np.zeros(places[-1] + 1, dtype=np.int64)
                 labels = np.repeat(target.labels[:1], len(places), axis=0)
                 targets = {name: Target(places, labels, weight=0.0)}

@@ -11,15 +11,16 @@ from bernie.data.corpus import read_documents, read_terms
 from bernie.data.text import StrPath
 from bernie.data.tokenizer import SPECIAL_TOKENS, Tokenizer, TokenizerSettings
 from bernie.data.vocabulary import add_terms, train_vocabulary
+from bernie.ernie3 import starting_points as towers
 from bernie.errors import BernieError, note
-from bernie.model.hardware import Hardware
+from bernie.nn.hardware import Hardware
 from bernie.objectives.curriculum import Curriculum, Feed, classes_of
 from bernie.objectives.document_lm import DocumentLM
 from bernie.objectives.recipes import RECIPES, Towers, load_recipe
 from bernie.objectives.sources import DataOptions, Paths, Sources
 from bernie.options import ReadOptions, RunOptions, TrainOptions, require_positive, split_options
 from bernie.predictor import Predictor
-from bernie.training import loop, start, towers
+from bernie.training import loop, start
 from bernie.training.pretraining_job import choose_window, make_job, plan_feed
 from bernie.training.run_folder import RunFolder, trained_model
 

@@ -8,12 +8,15 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from bernie.accel.cuda_graphs import use_cuda_graphs
+from bernie.accel.flash_attention import use_flash_attention
+from bernie.accel.process import keep_freed_pages
 from bernie.backends.torch import TorchBackend, batch_tokens, loss_counts
 from bernie.data.batch import TASK, LongText, Sequence, pack
-from bernie.model.hardware import Hardware, keep_freed_pages, on_device
-from bernie.model.losses import loss_sum
-from bernie.model.network import Network
-from bernie.model.replay import attach_replay
+from bernie.losses import loss_of
+from bernie.nn.hardware import Hardware, on_device
+from bernie.nn.loss_sums import loss_sum
+from bernie.nn.network import Network
 from bernie.training.long_texts import oversized, pooled, split_into_passes, window_logits
 
 WEIGHT_DECAY = 0.01
@@ -33,6 +36,7 @@ class Learner:
             network.embeddings.requires_grad_(False)
             network.blocks.requires_grad_(False)
             network.scale_dropout(1.0, trunk_share=0.0)
+        use_flash_attention(network, hardware)
         self.module = self.place(network)
         groups: dict[tuple[float, bool], list[Tensor]] = {}
         for name, parameter in network.named_parameters():
@@ -58,7 +62,7 @@ class Learner:
 
     def place(self, network: Network) -> Any:
         """Put the network on the device. Returns what a training pass calls."""
-        attach_replay(network.to(self.hardware.device).blocks, self.hardware)
+        use_cuda_graphs(network.to(self.hardware.device), self.hardware)
         return network
 
     def backend(self) -> TorchBackend:
@@ -103,10 +107,10 @@ class Learner:
             with self.hardware.autocast():
                 outputs = self.module(batch, trunk)
             if self.sharpness:
-                centred = heads[TASK].loss == "softmax"
+                centred = loss_of(heads[TASK]).labels == "class"
                 outputs[TASK] = pooled(outputs[TASK], part, known, self.sharpness, centred)
             losses = [
-                loss_sum(heads[name], batch.reads[name], outputs.pop(name)) / counts[name]
+                loss_sum(heads[name], batch.targets[name], outputs.pop(name)) / counts[name]
                 for name in counts
                 if name in outputs
             ]

@@ -14,7 +14,7 @@ import torch.distributed as dist
 from bernie.backends.torch import TorchBackend
 from bernie.data.batch import Floats, Sequence, deal
 from bernie.errors import BernieError
-from bernie.model.hardware import Hardware
+from bernie.nn.hardware import Hardware
 
 T = TypeVar("T")
 

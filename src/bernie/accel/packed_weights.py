@@ -5,15 +5,12 @@ import platform
 import torch
 from torch import Tensor, nn
 
+from bernie.accel.flash_attention import use_flash_attention
 from bernie.data.batch import LM
-from bernie.model.encoder import Block
-from bernie.model.hardware import (
-    Hardware,
-    dismiss_helper_threads,
-    fastest_precision,
-    keep_freed_pages,
-)
-from bernie.model.network import Network, VocabularyHead
+from bernie.nn.encoder import Block
+from bernie.nn.hardware import Hardware, fastest_precision
+from bernie.nn.heads.vocabulary import VocabularyHead
+from bernie.nn.network import Network
 
 SMALLEST_PACKED = 2**16  # weights; below this, oneDNN's cost per call outweighs its speed
 
@@ -35,7 +32,7 @@ class PackedLinear(nn.Module):
 
 def prepare_for_prediction(network: Network, hardware: Hardware, vocabulary: Hardware) -> Network:
     """The last layer of generation may have a precision of its own, that of `vocabulary`."""
-    keep_freed_pages(training=False)
+    use_flash_attention(network, hardware)
     network.eval().requires_grad_(False).to(hardware.device)
     for module in list(network.modules()):
         if isinstance(module, Block):
@@ -44,13 +41,9 @@ def prepare_for_prediction(network: Network, hardware: Hardware, vocabulary: Har
                     setattr(module, name, _fast(child, hardware))
     if isinstance(head := getattr(network.heads, LM, None), VocabularyHead):
         linear = nn.Linear(1, 1, device="meta")
-        tied = head.tied(network.embeddings.word.weight)
+        tied = head.tied(network)
         linear.weight, linear.bias = (nn.Parameter(tensor, requires_grad=False) for tensor in tied)
         head.untied = _fast(linear, vocabulary if _packs(linear, vocabulary) else hardware)
-    for module in network.modules():  # as plain attributes, which are found ten times as fast
-        vars(module).update(module.named_children())
-        vars(module).update(module.named_parameters(recurse=False))
-    dismiss_helper_threads()  # another thread may be the one to predict
     return network
 
 

@@ -1,19 +1,17 @@
 """The one encoder. Every tensor is [tokens, width]: sequences lie end to end."""
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 from typing import cast
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from bernie.checkpoint.config import EncoderConfig, TowersConfig
-from bernie.data.batch import Batch, Ints
-from bernie.model.attention import Layout, Ragged, layout
-from bernie.model.dropout import dropout
-from bernie.model.hardware import on_device
-from bernie.model.relative import RelativePositions
+from bernie.checkpoint.config import EncoderConfig
+from bernie.nn.attention import Layout
+from bernie.nn.dropout import dropout
+from bernie.nn.relative import RelativePositions
 
 ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
     "gelu": functional.gelu,
@@ -76,14 +74,10 @@ class Block(nn.Module):
         self.down = nn.Linear(ffn_width, width)
         self.ffn_norm = nn.LayerNorm(width, config.norm_eps)
 
-    def forward(
-        self, x: Tensor, layout: Layout, kept: Tensor | None = None, context: Tensor | None = None
-    ) -> Tensor:
-        """With `kept`, only those tokens are computed. They attend to `context`, or to x."""
+    def forward(self, x: Tensor, layout: Layout, context: Tensor | None = None) -> Tensor:
+        """The tokens of `x` attend to those of `context`, or to each other."""
         queries = self._branch(self.attention_norm, x)
         source = queries if context is None else self._branch(self.attention_norm, context)
-        if kept is not None:
-            x, queries = x.index_select(0, kept), queries.index_select(0, kept)
         projected = self.query(queries), self.key(source), self.value(source)
         mixed = layout.attend(*projected, self.attention_rate * self.training, self.relative)
         x = self._merge(self.attention_norm, x, self.attention_out(mixed))
@@ -112,48 +106,6 @@ class Stack(nn.ModuleList):
     def __init__(self, config: EncoderConfig) -> None:
         super().__init__(Block(config, *shape) for shape in config.shapes)
         self.config = config
-        # A faster way to the same states in training, which may decline a batch.
-        self.replay: Callable[[Tensor, Ints], Tensor | None] | None = None
 
     def each(self) -> list[Block]:
         return cast(list[Block], list(self))
-
-    def forward(self, x: Tensor, batch: Batch, *, only_kept: bool) -> Tensor:
-        """The final states, with both directions in view: of all tokens, or of the kept ones."""
-        kept = on_device(batch.kept, x.device) if only_kept else None
-        replay = self.replay if self.training and torch.is_grad_enabled() else None
-        if replay and (states := replay(x, batch.lengths)) is not None:
-            return states if kept is None else states.index_select(0, kept)
-        laid_out = cache(partial(self.layout, batch, x.device))
-        *lower, last = self.each()
-        for block in lower:
-            x = block(x, laid_out(block.heads, False))
-        return last(x, laid_out(last.heads, only_kept), kept)
-
-    def layout(self, batch: Batch, device: torch.device, heads: int, only_kept: bool) -> Layout:
-        queries = batch.kept_counts if only_kept else batch.lengths
-        if Ragged.suits(self.config, device):
-            return Ragged.of(queries, batch.lengths, self.config.head_width, device)
-        places = batch.positions[batch.kept] if only_kept else batch.positions
-        return layout(
-            queries, batch.lengths, heads, device, places if self.config.relative else None
-        )
-
-
-class Tower(nn.Module):
-    """ERNIE 3.0's task-specific layers, on top of the trunk."""
-
-    def __init__(self, trunk: EncoderConfig, config: TowersConfig) -> None:
-        super().__init__()
-        self.bridged = config.bridge
-        if config.bridge:
-            self.bridge_norm = nn.LayerNorm(trunk.width, trunk.norm_eps)
-            self.bridge = nn.Linear(trunk.width, config.width, bias=False)
-        self.blocks = Stack(config.stack(trunk))
-        self.final_norm = nn.LayerNorm(config.width, trunk.norm_eps) if trunk.pre_norm else None
-
-    def enter(self, x: Tensor) -> Tensor:
-        return self.bridge(self.bridge_norm(x)).float() if self.bridged else x
-
-    def leave(self, x: Tensor) -> Tensor:
-        return self.final_norm(x) if self.final_norm else x

@@ -7,8 +7,9 @@ import torch
 from torch import Tensor
 
 from bernie.checkpoint.load import Checkpoint
+from bernie.ernie3.network import TwoTowerNetwork
 from bernie.errors import BernieError
-from bernie.model.network import Network
+from bernie.nn.network import Network
 
 INIT_STD = 0.02
 
@@ -16,7 +17,8 @@ INIT_STD = 0.02
 def build(checkpoint: Checkpoint) -> Network:
     """The network takes over the checkpoint's tensors. Fresh parts draw on torch's generator."""
     with torch.device("meta"):
-        network = Network(checkpoint.spec, len(checkpoint.tokenizer))
+        kind = TwoTowerNetwork if checkpoint.spec.towers else Network
+        network = kind(checkpoint.spec, len(checkpoint.tokenizer))
     shapes = {name: tensor.shape for name, tensor in network.state_dict().items()}
     size, memory = 4 * sum(map(math.prod, shapes.values())), psutil.virtual_memory().total
     if size > memory:

@@ -6,24 +6,36 @@ whole pass at once, but fixes its shapes, so a batch is padded to one of a few t
 
 from collections.abc import Callable
 from copy import deepcopy
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from bernie.accel.flash_attention import Ragged, suits
 from bernie.data.batch import Ints
-from bernie.model.attention import Ragged
-from bernie.model.encoder import Stack
-from bernie.model.hardware import Hardware, on_device
+from bernie.nn.encoder import Block, Stack
+from bernie.nn.hardware import Hardware, on_device
+from bernie.nn.network import Network
+from bernie.nn.walk import Route, walk
 
 _WIDEST = 1024  # wider layers keep the device busy anyway, and need the memory
 
 
-def attach_replay(stack: Stack, hardware: Hardware) -> None:
-    with hardware.autocast():
-        if Ragged.suits(stack.config, hardware.device) and stack.config.width <= _WIDEST:
-            stack.replay = Replay(stack, hardware)
+def use_cuda_graphs(network: Network, hardware: Hardware) -> None:
+    if suits(network.config, hardware) and network.config.width <= _WIDEST:
+        network.fast_blocks = CudaGraphs(network.blocks, hardware)
+
+
+@dataclass
+class _FixedRoute(Route):
+    """Every block has the one layout, whose tensors a graph reads at fixed addresses."""
+
+    ragged: Ragged
+
+    def layout(self, layer: int, block: Block, last: bool) -> Ragged:
+        return self.ragged
 
 
 def _rounded(count: int, least_step: int, bits: int) -> int:
@@ -46,7 +58,7 @@ class _Weights:
         return list(torch._utils._unflatten_dense_tensors(flat, self.real))
 
 
-class Replay:
+class CudaGraphs:
     """Each pass must be followed by its backward pass: all graphs share one pool of memory."""
 
     def __init__(self, stack: Stack, hardware: Hardware) -> None:
@@ -62,14 +74,14 @@ class Replay:
         self.stream = torch.cuda.Stream(hardware.device)
         self.rates = self.blocks[0].rate, self.blocks[0].attention_rate
         self.limits = (0, 0, 0)  # tokens, sequences, and the longest of them
-        self.graphs: dict[int, tuple[torch.cuda.CUDAGraph, torch.cuda.CUDAGraph]] = {}
+        self.by_tokens: dict[int, tuple[torch.cuda.CUDAGraph, torch.cuda.CUDAGraph]] = {}
 
     def __call__(self, x: Tensor, lengths: Ints) -> Tensor | None:
         """The stack's output, or nothing while the dropout rates, which graphs fix, are moving."""
         rates = self.blocks[0].rate, self.blocks[0].attention_rate
         if rates != self.rates:
             self.rates, self.limits = rates, (0, 0, 0)
-            self.graphs.clear()
+            self.by_tokens.clear()
             return None
         tokens, longest = _rounded(len(x), 64, 4), _rounded(int(lengths.max()), 128, 4)
         # The padding is cut into sequences too, or attention would leave its rows unwritten.
@@ -77,16 +89,16 @@ class Replay:
         needed = tokens, _rounded(len(ends), 16, 2), longest
         if (limits := tuple(np.maximum(needed, self.limits).tolist())) != self.limits:
             self._grow(limits, x)
-        if tokens not in self.graphs:
-            self.graphs[tokens] = self._capture(tokens)
+        if tokens not in self.by_tokens:
+            self.by_tokens[tokens] = self._capture(tokens)
         ends = np.pad(ends, (0, len(self.ends) - len(ends)), constant_values=tokens)
         self.ends.copy_(on_device(ends.astype(np.int32), x.device))
         real = (weight for weights in self.weights for weight in weights.real)
-        return _Replayed.apply(self, tokens, x, *real)
+        return _GraphedPass.apply(self, tokens, x, *real)
 
     def _grow(self, limits: tuple[int, ...], like: Tensor) -> None:
         """Start a new pool, so that it is no larger than its largest graph needs."""
-        self.graphs.clear()
+        self.by_tokens.clear()
         tokens, sequences, longest = self.limits = limits  # type: ignore[assignment]
         self.pool = torch.cuda.graph_pool_handle()
         self.below, self.above = (like.new_zeros(tokens, like.shape[1]) for _ in range(2))
@@ -118,9 +130,8 @@ class Replay:
                 torch._foreach_copy_(weights.copies, weights.real)
         longest, head_width = self.limits[2], self.copy.config.head_width
         layout = Ragged(self.ends, self.ends, longest, longest, head_width)
-        x = y = self.below[:tokens].detach().requires_grad_()
-        for block in self.copy.each():
-            y = block(y, layout)
+        x = self.below[:tokens].detach().requires_grad_()
+        y = walk(self.copy.each(), x, _FixedRoute(layout))
         self.above[:tokens] = y.detach()
 
         @torch.autocast("cuda", enabled=False)
@@ -134,19 +145,19 @@ class Replay:
         return backward
 
 
-class _Replayed(torch.autograd.Function):
+class _GraphedPass(torch.autograd.Function):
     """The weights are arguments, so that their gradients accumulate, and reach DDP, as usual."""
 
     @staticmethod
-    def forward(ctx: Any, replay: Replay, tokens: int, x: Tensor, *weights: Tensor) -> Tensor:
-        ctx.replay, ctx.tokens = replay, tokens
-        return _run(replay.graphs[tokens][0], x, replay.below, replay.above)
+    def forward(ctx: Any, graphs: CudaGraphs, tokens: int, x: Tensor, *weights: Tensor) -> Tensor:
+        ctx.graphs, ctx.tokens = graphs, tokens
+        return _run(graphs.by_tokens[tokens][0], x, graphs.below, graphs.above)
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
-        replay = ctx.replay
-        below = _run(replay.graphs[ctx.tokens][1], gradient, replay.above, replay.below)
-        return None, None, below, *(g for weights in replay.weights for g in weights.gradients())
+        graphs = ctx.graphs
+        below = _run(graphs.by_tokens[ctx.tokens][1], gradient, graphs.above, graphs.below)
+        return None, None, below, *(g for weights in graphs.weights for g in weights.gradients())
 
 
 def _run(graph: torch.cuda.CUDAGraph, rows: Tensor, source: Tensor, target: Tensor) -> Tensor:

@@ -10,13 +10,13 @@ import torch
 from torch import Tensor
 
 from bernie.data.batch import LM, Floats, Ints, Sequence
-from bernie.model.attention import attend, hiding
-from bernie.model.encoder import Block
-from bernie.model.few_rows import direct, side_by_side
-from bernie.model.hardware import Hardware, finite
-from bernie.model.network import Network
-from bernie.model.recurrence import remembered
-from bernie.model.relative import RelativePositions
+from bernie.ernie3.memory import remembered
+from bernie.ernie3.network import TwoTowerNetwork
+from bernie.nn.attention import Layout, attend, attention_bias
+from bernie.nn.encoder import Block
+from bernie.nn.hardware import Hardware, finite
+from bernie.nn.relative import RelativePositions
+from bernie.nn.walk import Route, walk
 
 _Index = tuple[slice, slice] | tuple[Tensor, Tensor]
 
@@ -42,9 +42,6 @@ class _LayerCache:
         assert block.relative is not None
         width, self.heads = block.config.width, block.config.attention_heads
         self.block = block
-        # The three projections are left to `attend`, which makes them in one call.
-        self.run = direct(block, **dict.fromkeys(["query", "key", "value"], lambda x: x))
-        self.project = side_by_side(block.query, block.key, block.value)
         # Indexed [row, place, key or value, head], but a head's places lie together.
         shape = (rows, 2, self.heads, size, width // self.heads)
         self.pairs = torch.zeros(shape, dtype=hardware.dtype, device=hardware.device).movedim(3, 1)
@@ -61,10 +58,9 @@ class _LayerCache:
     ) -> Tensor:
         assert relative is not None
         slots = self.slots
-        projected = self.project(query).view(*slots.shape, 3, self.heads, -1)
-        self.pairs[slots.places] = projected[:, :, 1:]
-        table = self.table[..., : slots.keys]
-        q, bias = relative(projected.select(2, 0).transpose(1, 2), table, slots.distances)
+        q, k, v = (x.view(*slots.shape, self.heads, -1) for x in (query, key, value))
+        self.pairs[slots.places] = torch.stack([k, v], 2)
+        q, bias = relative(q.transpose(1, 2), self.table[..., : slots.keys], slots.distances)
         if slots.future is not None:
             bias += slots.future
         k, v = self.pairs[slots.rows, : slots.keys].permute(2, 0, 3, 1, 4).unbind()
@@ -81,17 +77,17 @@ class _LayerCache:
         self.pairs, self.states = self.pairs.movedim(1, 3)[rows].movedim(3, 1), self.states[rows]
 
 
-class CachedDecoder:
+class CachedDecoder(Route):
     """Time and memory for a token are the same however long the text has grown."""
 
-    def __init__(self, network: Network, hardware: Hardware, rows: int) -> None:
+    def __init__(self, network: TwoTowerNetwork, hardware: Hardware, rows: int) -> None:
         self.network, self.hardware, self.config = network, hardware, network.towers_config
         size = self.config.memory + self.config.chunk
-        self.path = network.path("generation")
-        self.head = direct(network.heads[LM])
+        self.stages = network.stages("generation")
+        blocks = [stage for stage in self.stages if isinstance(stage, Block)]
         with torch.inference_mode(), hardware.autocast():
-            self.caches = [_LayerCache(block, rows, size, hardware) for block, _ in self.path]
-        widths = sum(block.config.width for block, _ in self.path)
+            self.caches = [_LayerCache(block, rows, size, hardware) for block in blocks]
+        widths = sum(block.config.width for block in blocks)
         self.capacity = min(max(2**25 // (size * widths), 32), 256)
         # By row: states in memory, tokens in the chunk, and the last token's type.
         self.held, self.position, self.type_ids = np.zeros((3, rows), dtype=np.int64)
@@ -141,7 +137,7 @@ class CachedDecoder:
             yield self._feed(rows, ids[:, own], type_ids[:, own])
 
     def _logits(self, states: Tensor) -> Tensor:
-        return finite(self.head(states, self.network.embeddings.word.weight))
+        return finite(self.network.apply_head(LM, states))
 
     def _feed(self, rows: slice, ids: Ints, type_ids: Ints) -> Tensor:
         """[rows, tokens] that fit in each row's chunk. Returns their final states, packed."""
@@ -160,21 +156,22 @@ class CachedDecoder:
         if places.min() < first:  # the rows are unequally full, so slices do not serve
             numbers = np.arange(rows.start, rows.stop)[:, None]
             index = network.tensor(numbers), network.tensor(places)
-        slots = _Slots(
+        self.slots = _Slots(
             rows,
             index,
             ids.shape,
             keys,
             network.tensor(np.maximum(distances, 0)),
-            hiding(distances < 0, self.hardware.device),
+            attention_bias(distances < 0, self.hardware.device),
         )
         inputs = np.array([ids, positions, type_ids, np.zeros_like(ids)], dtype=np.int64)
         x = network.embeddings(*network.tensor(inputs.reshape(4, -1)), None)
-        for (_, tower), cache in zip(self.path, self.caches, strict=True):
-            if tower:
-                x = tower.enter(x)
-            cache.slots = slots
-            output = cache.run(x, cache)
-            cache.states[slots.places] = remembered(config, x, output).view(*ids.shape, -1)
-            x = output
-        return network.tower("generation").leave(x)
+        return walk(self.stages, x, self)
+
+    def layout(self, layer: int, block: Block, last: bool) -> Layout:
+        self.caches[layer].slots = self.slots
+        return self.caches[layer]
+
+    def remember(self, layer: int, x: Tensor, output: Tensor) -> None:
+        states = remembered(self.config, x, output).view(*self.slots.shape, -1)
+        self.caches[layer].states[self.slots.places] = states

@@ -6,9 +6,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from bernie.data.batch import HIDDEN
-from bernie.model.network import Network
-from bernie.model.relative import RelativePositions
+from bernie.nn.encoder import Block
+from bernie.nn.network import Network
+from bernie.nn.relative import RelativePositions
+from bernie.nn.walk import Route, walk
 
 _HIDDEN_SCORE = -1e4  # finite, so that calibration and half precision can take it
 
@@ -55,22 +56,26 @@ class PackedGraph(nn.Module):
     ) -> Tensor:
         network = self.network
         x = network.embeddings(ids, positions, type_ids, torch.zeros(1, 1, dtype=torch.long), None)
-        path = network.path("understanding")
-        everywhere = torch.arange(ids.shape[1])[None].expand_as(ids)
-        whole, last = (_bias(own, owners) for own in (owners, owners.gather(1, kept)))
-        for number, (block, tower) in enumerate(path, 1):
-            x = tower.enter(x) if tower else x
-            heads = block.heads
-            if number < len(path):
-                x = block(x, Rows(heads, whole, everywhere))
-            else:
-                # Whole vectors: `gather` would be exported as a copy of each number.
-                starts = torch.arange(ids.shape[0])[:, None] * ids.shape[1]
-                queries = functional.embedding(starts + kept, x.flatten(0, 1))
-                x = block(queries, Rows(heads, last, kept), context=x)
-        if network.towers:
-            x = network.tower("understanding").leave(x)
-        return x if self.head == HIDDEN else network.classify(self.head, x)
+        x = walk(network.stages(), x, _RowRoute(owners, kept))
+        return network.apply_head(self.head, x)
+
+
+class _RowRoute(Route):
+    def __init__(self, owners: Tensor, kept: Tensor) -> None:
+        self.kept = kept
+        self.everywhere = torch.arange(owners.shape[1])[None].expand_as(owners)
+        self.whole, self.last = (_bias(own, owners) for own in (owners, owners.gather(1, kept)))
+
+    def layout(self, layer: int, block: Block, last: bool) -> Rows:
+        bias, places = (self.last, self.kept) if last else (self.whole, self.everywhere)
+        return Rows(block.heads, bias, places)
+
+    def split(self, layer: int, x: Tensor, last: bool) -> tuple[Tensor, Tensor | None]:
+        if not last:
+            return x, None
+        # Whole vectors: `gather` would be exported as a copy of each number.
+        starts = torch.arange(x.shape[0])[:, None] * x.shape[1]
+        return functional.embedding(starts + self.kept, x.flatten(0, 1)), x
 
 
 def _bias(query_owners: Tensor, key_owners: Tensor) -> Tensor:

@@ -1,8 +1,6 @@
 """Which device and number format to run in, and how tensors and memory are handled there."""
 
-import ctypes
 import math
-import platform
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
@@ -10,7 +8,7 @@ import torch
 from numpy.typing import NDArray
 
 from bernie.errors import BernieError
-from bernie.model.cores import keep_within_quota, share_cores
+from bernie.nn.cores import keep_within_quota, share_cores
 from bernie.options import RunOptions
 
 _DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
@@ -90,21 +88,3 @@ def finite(outputs: torch.Tensor) -> torch.Tensor:
             "The model's outputs are not finite. Try --precision fp32, or a lower --lr."
         )
     return outputs
-
-
-def dismiss_helper_threads() -> None:
-    """End this thread's OpenMP team. Beside a second team, small operations take twice as long."""
-    if platform.libc_ver()[0] == "glibc":
-        soft, loaded = 1, ctypes.CDLL(None)
-        if hasattr(loaded, "omp_pause_resource_all"):
-            loaded.omp_pause_resource_all(soft)
-
-
-def keep_freed_pages(*, training: bool) -> None:
-    """Stop glibc from returning freed tensors to the kernel, only to fault them in again."""
-    if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_threshold, mmap_max = -1, -3, -4
-        libc = ctypes.CDLL(None)
-        libc.mallopt(mmap_threshold, 2**25)  # the most that older versions take
-        libc.mallopt(mmap_max, 0 if training else 65536)  # the second is its default
-        libc.mallopt(trim_threshold, 2**31 - 1 if training else 2**28)

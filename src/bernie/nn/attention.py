@@ -10,11 +10,10 @@ from torch import Tensor
 from torch.nn import functional
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
-from bernie.checkpoint.config import EncoderConfig
 from bernie.data.batch import Ints
-from bernie.model.dropout import dropout
-from bernie.model.hardware import in_fp32, on_device
-from bernie.model.relative import RelativePositions
+from bernie.nn.dropout import dropout
+from bernie.nn.hardware import in_fp32, on_device
+from bernie.nn.relative import RelativePositions
 
 # Scores that a bucket may waste on padding before a further bucket's fixed cost is the lesser.
 _SPARE_SCORES = {"cpu": 20_000, "cuda": 8_000_000}
@@ -97,47 +96,6 @@ class EqualLengths:
         return attend(q, k, v, None, rate).transpose(1, 2).reshape(query.shape)
 
 
-@dataclass
-class Ragged:
-    """FlashAttention, which reads packed tokens as they lie. It takes no bias."""
-
-    query_ends: Tensor  # int32, after a leading zero
-    key_ends: Tensor
-    most_queries: int
-    most_keys: int
-    head_width: int
-
-    @staticmethod
-    def suits(config: EncoderConfig, device: torch.device) -> bool:
-        return (
-            device.type == "cuda"
-            and torch.is_autocast_enabled("cuda")
-            and not config.relative
-            and config.head_width in range(8, 129, 8)
-            and torch.backends.cuda.is_flash_attention_available()
-            and torch.cuda.get_device_capability(device)[0] >= 8
-        )
-
-    @classmethod
-    def of(cls, queries: Ints, keys: Ints, head_width: int, device: torch.device) -> "Ragged":
-        ends = on_device(np.pad([queries, keys], [(0, 0), (1, 0)]).cumsum(1, np.int32), device)
-        return cls(ends[0], ends[1], int(queries.max()), int(keys.max()), head_width)
-
-    def attend(
-        self,
-        query: Tensor,
-        key: Tensor,
-        value: Tensor,
-        rate: float,
-        relative: RelativePositions | None,
-    ) -> Tensor:
-        q, k, v = (x.unflatten(1, (-1, self.head_width)) for x in (query, key, value))
-        bounds = self.query_ends, self.key_ends, self.most_queries, self.most_keys
-        # torch.nn.attention.varlen wraps this operator, but leaves out its dropout.
-        mixed, *_ = torch.ops.aten._flash_attention_forward(q, k, v, *bounds, rate, False, False)
-        return mixed.flatten(1)
-
-
 class Buckets:
     """Sequences of about the same length form a rectangle, padded for this one operation."""
 
@@ -159,7 +117,7 @@ class Buckets:
         self.distances: list[tuple[slice, Tensor]] = []  # a bucket's part of the table, and columns
         for group, rows in zip(groups, self.queries.rows, strict=True):
             count = int(keys[group].max())
-            bias = hiding((np.arange(count) >= keys[group, None])[:, None, None], device)
+            bias = attention_bias((np.arange(count) >= keys[group, None])[:, None, None], device)
             if places is not None:
                 # These are as large as the scores, so they are made where they are used.
                 own = on_device(np.where(rows < 0, 0, places[rows]), device)
@@ -205,7 +163,7 @@ def _group(queries: Ints, keys: Ints, spare: int) -> list[list[int]]:
     return groups
 
 
-def hiding(hidden: NDArray[np.bool_], device: torch.device) -> Tensor | None:
+def attention_bias(hidden: NDArray[np.bool_], device: torch.device) -> Tensor | None:
     """The bias that takes these scores out of the softmax."""
     if not hidden.any():
         return None

@@ -1,0 +1,22 @@
+"""Settings of the whole process. Only the command line and training change them."""
+
+import ctypes
+import platform
+
+
+def dismiss_helper_threads() -> None:
+    """End this thread's OpenMP team. Beside a second team, small operations take twice as long."""
+    if platform.libc_ver()[0] == "glibc":
+        soft, loaded = 1, ctypes.CDLL(None)
+        if hasattr(loaded, "omp_pause_resource_all"):
+            loaded.omp_pause_resource_all(soft)
+
+
+def keep_freed_pages(*, training: bool) -> None:
+    """Stop glibc from returning freed tensors to the kernel, only to fault them in again."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold, mmap_max = -1, -3, -4
+        libc = ctypes.CDLL(None)
+        libc.mallopt(mmap_threshold, 2**25)  # the most that older versions take
+        libc.mallopt(mmap_max, 0 if training else 65536)  # the second is its default
+        libc.mallopt(trim_threshold, 2**31 - 1 if training else 2**28)

@@ -1,0 +1,28 @@
+"""What every loss provides."""
+
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, ClassVar, Literal
+
+from bernie.data.batch import Floats, Ints
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+
+class Loss(ABC):
+    # A row's label is a class number, a flag for each output, or a value for each output.
+    labels: ClassVar[Literal["class", "flags", "values"] | None] = None
+    # The rows of a sequence compete, and their losses add up to one term of the mean.
+    joins_rows: ClassVar[bool] = False
+    # Each row's loss depends on the other sequences, as a contrastive loss does. It then gets all
+    # rows of a step at once, however many passes and processes compute them.
+    whole_step: ClassVar[bool] = False
+
+    @abstractmethod
+    def __call__(self, logits: "Tensor", labels: "Tensor", counts: Ints) -> "Tensor":
+        """The loss of each row of `logits`. `counts` has each sequence's number of rows."""
+
+    def sureness(self, logits: Floats) -> float | None:
+        """By how much, in log odds, a sequence's closest decision was won. `compress` passes the
+        least sure on to a larger model. None where outputs are no decisions."""
+        return None

@@ -1,0 +1,40 @@
+"""The masked-LM head, whose last layer is the word embedding."""
+
+from typing import TYPE_CHECKING
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from bernie.checkpoint.config import ModelSpec
+from bernie.data.batch import Head
+from bernie.nn.encoder import ACTIVATIONS
+from bernie.nn.heads.base import HeadLayer
+
+if TYPE_CHECKING:
+    from bernie.nn.network import Network
+
+
+class VocabularyHead(HeadLayer):
+    in_fp32 = False
+
+    def __init__(self, spec: ModelSpec, head: Head, vocabulary_entries: int) -> None:
+        super().__init__(spec, head, vocabulary_entries)
+        config = spec.encoder
+        self.entries = vocabulary_entries
+        self.activation = ACTIVATIONS[config.activation]
+        self.dense = nn.Linear(spec.width, config.width)
+        self.norm = nn.LayerNorm(config.width, config.norm_eps)
+        self.bias = nn.Parameter(torch.empty(config.vocab_size))
+        self.untied: nn.Module | None = None  # a faster copy of the last layer, for prediction
+
+    def tied(self, network: "Network") -> tuple[Tensor, Tensor]:
+        """The last layer's weight and bias. Spare embedding rows are never predicted."""
+        table = network.embeddings.word.weight
+        if self.entries < len(table):
+            return table[: self.entries], self.bias[: self.entries]
+        return table, self.bias
+
+    def forward(self, states: Tensor, network: "Network") -> Tensor:
+        x = self.norm(self.activation(self.dense(states)).float())
+        return self.untied(x) if self.untied else functional.linear(x, *self.tied(network))

@@ -10,6 +10,7 @@ from scipy.special import softmax
 from bernie import BernieError
 from bernie.data.batch import TASK
 from bernie.data.records import Answer, Record, Span
+from bernie.data.template import Template
 from bernie.predictor import predict_records
 from bernie.tasks.base import TaskSpec
 from bernie.tasks.qa import Answering
@@ -223,7 +224,7 @@ def test_any_answer_slices_the_context(context, window):
 @given(st.integers(0, 200), st.none() | st.integers(0, 200), st.integers(8, 64))
 def test_even_parts_fit_and_leave_nothing_out(first, second, window):
     texts = [np.arange(n) for n in (first, second) if n is not None]
-    windows = even_parts(texts[0], texts[1] if len(texts) > 1 else None, window)
+    windows = even_parts(texts[0], texts[1] if len(texts) > 1 else None, window, Template(0, 1))
     assert all(len(TOKENIZER.join(parts)) <= window for parts in windows)
     for text, parts in zip(texts, zip(*windows, strict=True), strict=True):
         assert np.array_equal(np.unique(np.concatenate(parts)), text)

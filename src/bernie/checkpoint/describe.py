@@ -5,7 +5,7 @@ import os
 from bernie.checkpoint import checksums, foreign
 from bernie.checkpoint.config import FORMAT_VERSION, ModelSpec
 from bernie.checkpoint.files import SPEC_FILE, ModelFiles, as_damage, damaged
-from bernie.checkpoint.vocab import read_foreign_tokenizer, read_own_tokenizer
+from bernie.checkpoint.vocab import read_tokenizer
 from bernie.data.batch import RELATION, TASK
 from bernie.data.tokenizer import Tokenizer
 from bernie.errors import BernieError
@@ -23,11 +23,7 @@ def describe(files: ModelFiles) -> tuple[ModelSpec, Tokenizer]:
     with as_damage(files.name):
         own = read_spec(files)
         spec = _foreign_spec(files) if own is None or saved_by_transformers(files) else own
-        # transformers always lists the special tokens there, and Bernie never does.
-        if own is None or "cls_token" in files.json("tokenizer_config.json"):
-            tokenizer = read_foreign_tokenizer(files)
-        else:
-            tokenizer = read_own_tokenizer(files, own.tokenizer)
+        tokenizer = read_tokenizer(files, spec.encoder.types)
     if len(tokenizer) > spec.encoder.vocab_size:
         raise BernieError(
             f"{files.name}: the vocabulary has {len(tokenizer)} entries and the model only "

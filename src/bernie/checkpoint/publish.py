@@ -12,7 +12,7 @@ from bernie.checkpoint import checksums
 from bernie.checkpoint.config import ModelSpec, Runtime
 from bernie.checkpoint.files import SPEC_FILE, STAGED, ModelFiles
 from bernie.checkpoint.foreign import transformers_config
-from bernie.checkpoint.vocab import write_tokenizer
+from bernie.checkpoint.vocab import tokenizer_checksums, write_tokenizer
 from bernie.data.folders import output_path
 from bernie.data.text import StrPath
 from bernie.data.tokenizer import Tokenizer
@@ -83,7 +83,7 @@ def write_description(
     saved = json.loads(spec.model_dump_json())
     saved[checksums.KEY] = {
         SPEC_FILE: checksums.of_values(saved),
-        "vocab.txt": checksums.of_values(tokenizer.vocabulary),
+        **tokenizer_checksums(tokenizer),
         **(sums or {}),
     }
     (folder / SPEC_FILE).write_bytes(json.dumps(saved, indent=2, ensure_ascii=False).encode())

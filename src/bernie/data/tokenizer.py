@@ -1,63 +1,163 @@
-"""BERT's WordPiece tokenizer, with offsets into the untouched text."""
+"""A model's tokenizer.json, run by `tokenizers`, with offsets into the untouched text."""
 
-from collections.abc import Iterable
+import json
+import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 import tokenizers
 from numpy.typing import NDArray
 
+from bernie.data.alignment import align
 from bernie.data.batch import Ints, Sequence
 from bernie.data.characters import CharacterTable, encode_plainly
+from bernie.data.spacing import Speller
+from bernie.data.template import Template
+from bernie.data.wordpiece import (
+    PREFIX,
+    SPECIAL_TOKENS,
+    Definition,
+    SpecialTokens,
+    TokenizerSettings,
+    added_token,
+    settings_of,
+    wordpiece_definition,
+)
 from bernie.errors import BernieError
 
-SPECIAL_TOKENS = ("[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]")
+__all__ = ["SPECIAL_TOKENS", "Tokenizer", "TokenizerSettings", "Tokens"]
+
 _TABLE_PAYS_FROM = 300  # characters in a call
-
-
-@dataclass(frozen=True)
-class TokenizerSettings:
-    lowercase: bool = True
-    strip_accents: bool | None = None  # None follows `lowercase`
-    split_chinese: bool = True
-    added: tuple[str, ...] = ()  # vocabulary entries that are matched whole, before WordPiece
 
 
 @dataclass(slots=True)
 class Tokens:
-    """One text's tokens. `text[starts[i]:ends[i]]` is the source of `ids[i]`."""
+    """One text's tokens. `text[starts[i]:ends[i]]` is the source of `ids[i]`, without its spaces.
+
+    Several tokens may share a character, and a token of white space has an empty span. So a span
+    of the text should be made of whole words.
+    """
 
     ids: Ints
     starts: Ints
     ends: Ints
+    word_starts: NDArray[np.bool_]  # is this the first token of a word or a punctuation mark?
 
     def __len__(self) -> int:
         return len(self.ids)
 
+    def word_edges(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        """For each token: may a span of whole words start with it, and may one end with it?"""
+        blank = self.starts == self.ends
+        may_start, may_end = self.word_starts & ~blank, ~blank
+        may_start[1:] |= (self.word_starts & blank)[:-1]
+        may_end[:-1] &= (self.word_starts | blank)[1:]
+        return may_start, may_end
+
 
 class Tokenizer:
-    """Text is only ever text: a literal "[SEP]" in it is not the special token."""
+    """Text is only ever text: a literal "[SEP]" in it is not the special token.
 
-    def __init__(self, vocabulary: list[str], settings: TokenizerSettings) -> None:
-        self.vocabulary = vocabulary
-        self.settings = settings
-        # A repeated entry keeps its place in the list, and its last id wins.
+    `vocabulary` spells each id. `definition` is the contents of a tokenizer.json, or the flags
+    from which BERT's is made.
+    """
+
+    def __init__(
+        self,
+        vocabulary: list[str],
+        definition: Definition | TokenizerSettings,
+        special: SpecialTokens = SPECIAL_TOKENS,
+    ) -> None:
+        self.vocabulary, self.special = vocabulary, special
         self.ids = {token: i for i, token in enumerate(vocabulary)}
-        if missing := [token for token in SPECIAL_TOKENS if token not in self.ids]:
+        if missing := [token for token in special if token not in self.ids]:
             raise BernieError(f"The vocabulary lacks {', '.join(missing)}: it is not BERT's kind.")
-        self.special_ids = [self.ids[token] for token in SPECIAL_TOKENS]
-        self.pad, self.unk, self.cls, self.sep, self.mask = self.special_ids
-        self._opening, self._closing = np.array([[self.cls], [self.sep]], dtype=np.int32)
-        # By id: is it a `##` piece, which continues a word?
-        self.continues: NDArray[np.bool_] = np.array([t.startswith("##") for t in vocabulary])
-        self.wordpiece = self.build_wordpiece()
+        self.pad, self.unk, self.cls, self.sep, self.mask = (self.ids[token] for token in special)
+        if isinstance(definition, TokenizerSettings):
+            definition = wordpiece_definition(vocabulary, definition, special.unk)
+        self.definition = self._completed(definition)
+        self.special_ids = [t["id"] for t in self.definition["added_tokens"] if t["special"]]
+        self.bert_settings = settings_of(self.definition)
+        self.backend = tokenizers.Tokenizer.from_str(json.dumps(self.definition))
+        self.is_wordpiece = isinstance(self.backend.model, tokenizers.models.WordPiece)
+        self.template = Template.of(self.backend, self.cls, self.sep)
+        self._keep_special_tokens_as_text()
+
+    def _completed(self, definition: Definition) -> Definition:
+        """With the special tokens marked, a template, and nothing that cuts or pads a text."""
+        added = {token["content"]: token for token in definition.get("added_tokens") or ()}
+        for token in self.special:
+            known = added.get(token) or added_token(token, self.ids[token], special=True)
+            added[token] = known | {"special": True}
+        template = Template(self.cls, self.sep).post_processor(self.special)
+        model = definition["model"]  # whose BPE dropout would give other tokens each time
+        return definition | {
+            "truncation": None,
+            "padding": None,
+            "added_tokens": sorted(added.values(), key=lambda token: token["id"]),
+            "post_processor": definition.get("post_processor") or template,
+            "model": model | {"dropout": None} if model.get("dropout") else model,
+        }
+
+    def _keep_special_tokens_as_text(self) -> None:
+        self.backend.encode_special_tokens = True
+        # SentencePiece also has them as ordinary pieces, so their first character is cut off.
+        found = [
+            f"{re.escape(token[0])}(?={re.escape(token[1:])})"
+            for token in (self.vocabulary[i] for i in self.special_ids)
+            if not token[0].isalnum()
+            and self.backend.encode(token, add_special_tokens=False).tokens[-1:] == [token]
+        ]
+        if found:
+            steps = tokenizers.pre_tokenizers
+            split = steps.Split(tokenizers.Regex("|".join(found)), "merged_with_previous")
+            own = self.backend.pre_tokenizer
+            self.backend.pre_tokenizer = steps.Sequence([own, split]) if own else split
 
     def __len__(self) -> int:
         return len(self.vocabulary)
 
-    def __reduce__(self) -> tuple[type, tuple[list[str], TokenizerSettings]]:
-        return type(self), (self.vocabulary, self.settings)
+    def __reduce__(self) -> tuple[type, tuple[list[str], Definition, SpecialTokens]]:
+        return type(self), (self.vocabulary, self.definition, self.special)
+
+    @property
+    def settings(self) -> TokenizerSettings:
+        return self.bert_settings or TokenizerSettings(lowercase=self.lowercases)
+
+    @property
+    def wordpiece(self) -> tokenizers.Tokenizer:
+        return self.backend
+
+    @property
+    def lowercases(self) -> bool:
+        return self.normalize("A") == self.normalize("a")
+
+    def normalize(self, text: str) -> str:
+        return self.backend.normalizer.normalize_str(text) if self.backend.normalizer else text
+
+    def lowercased(self, keep_accents: bool = False) -> Self:
+        """Uncased BERT strips accents too, unless they are to be kept."""
+        if self.lowercases:
+            return self
+        own = self.definition.get("normalizer")
+        if own and own["type"] == "BertNormalizer":
+            accents = bool(own.get("strip_accents")) if keep_accents else own.get("strip_accents")
+            return self._with(normalizer=own | {"lowercase": True, "strip_accents": accents})
+        steps = [{"type": "Lowercase"}, *([own] if own else [])]
+        return self._with(normalizer={"type": "Sequence", "normalizers": steps})
+
+    def with_one_type(self) -> Self:
+        """For a model that has no embedding for the second text of a pair."""
+        if not self.template.typed:
+            return self
+        template = Template(self.cls, self.sep, self.template.separators, typed=False)
+        return self._with(post_processor=template.post_processor(self.special))
+
+    def _with(self, **steps: Any) -> Self:
+        return type(self)(self.vocabulary, self.definition | steps, self.special)
 
     @cached_property
     def ordinary_ids(self) -> Ints:
@@ -70,39 +170,56 @@ class Tokenizer:
         """By id: is it a word, a number or a piece of one, and not punctuation or special?"""
         return np.array([token[-1:].isalnum() for token in self.vocabulary])
 
-    def build_wordpiece(self) -> tokenizers.Tokenizer:
-        settings = self.settings
-        wordpiece = tokenizers.Tokenizer(tokenizers.models.WordPiece(self.ids, unk_token="[UNK]"))
-        wordpiece.normalizer = tokenizers.normalizers.BertNormalizer(
-            handle_chinese_chars=settings.split_chinese,
-            strip_accents=settings.strip_accents,
-            lowercase=settings.lowercase,
-        )
-        wordpiece.pre_tokenizer = tokenizers.pre_tokenizers.BertPreTokenizer()
-        wordpiece.add_tokens(list(settings.added))
-        return wordpiece
+    @cached_property
+    def continues(self) -> NDArray[np.bool_]:
+        """By id: is it a piece that continues a word?"""
+        return np.array([token.startswith(PREFIX) for token in self.vocabulary])
 
     def encode(self, texts: list[str]) -> list[Tokens]:
         """Tokenize each text whole, without special tokens."""
-        if sum(map(len, texts)) < _TABLE_PAYS_FROM or self._table is None:
-            return [Tokens(*encode_plainly(self.wordpiece, text)) for text in texts]
-        return [Tokens(*encoded) for encoded in self._table.encode(texts)]
+        added = self.bert_settings.added if self.bert_settings else ()
+        if not self.bert_settings or re.search(r"\s", "".join(added)):
+            aligned = (align(t, self.backend.encode(t, add_special_tokens=False)) for t in texts)
+            return [Tokens(ids, starts, ends, firsts) for (ids, starts, ends), firsts in aligned]
+        encoded: Iterable[Any]
+        if sum(map(len, texts)) < _TABLE_PAYS_FROM:
+            encoded = (encode_plainly(self.backend, text) for text in texts)
+        else:
+            encoded = self._table.encode(texts)
+        return [Tokens(ids, starts, ends, ~self.continues[ids]) for ids, starts, ends in encoded]
 
     @cached_property
-    def _table(self) -> CharacterTable | None:
-        added = self.settings.added
-        if any(character.isspace() for token in added for character in token):
-            return None
-        return CharacterTable(self.wordpiece, self.unk, added)
+    def _table(self) -> CharacterTable:
+        return CharacterTable(self.backend, self.unk, self.settings.added)
 
     def join(self, parts: Iterable[Ints]) -> Sequence:
-        """`[CLS] a [SEP] b [SEP] ...`, where part n and its `[SEP]` have type id n."""
-        pieces: list[Ints] = [self._opening]
-        for part in parts:
-            pieces += part, self._closing
-        ids = np.concatenate(pieces, dtype=np.int32, casting="unsafe")
-        type_ids, start = np.zeros(len(ids), dtype=np.int32), 1
-        for number, part in enumerate(pieces[1:-2:2], 1):
-            start += len(part) + 1
-            type_ids[start:] = number
-        return Sequence(ids, type_ids)
+        """The model's input for these texts' ids, with its special tokens and type ids."""
+        return self.template.join(parts)
+
+    def token_text(self, token: int) -> str:
+        """What a token reads as on its own. A part of a character reads as U+FFFD."""
+        spelling = self.vocabulary[token]
+        if self.is_wordpiece or self.backend.model.token_to_id(spelling) is None:
+            return spelling.removeprefix(PREFIX)
+        return self.backend.decode([token], skip_special_tokens=False).strip()
+
+    def detokenizer(self, before: str = "") -> Callable[[int], str]:
+        """Gives the text that each generated token adds to `before`, so that it can be streamed."""
+        if self.is_wordpiece:
+            spell = Speller(before)
+            return lambda token: spell(self.vocabulary[token])
+        stream = tokenizers.decoders.DecodeStream(skip_special_tokens=False)
+        stream.step(self.backend, self.cls)  # or the first token would lose its space
+        last = before[-1:]
+
+        def step(token: int) -> str:
+            nonlocal last
+            if self.backend.model.token_to_id(self.vocabulary[token]) is None:
+                piece = self.vocabulary[token]  # an added token, which is not spelled in bytes
+            else:
+                piece = stream.step(self.backend, token) or ""
+            piece = piece if last.strip() else piece.removeprefix(" ")
+            last = piece[-1:] or last
+            return piece
+
+        return step

@@ -9,7 +9,7 @@ import numpy as np
 from bernie.data.backend import Backend
 from bernie.data.batch import LM, Head, Sequence, Target
 from bernie.data.records import LabelledSet, Record
-from bernie.data.spacing import CJK, Speller
+from bernie.data.spacing import CJK
 from bernie.options import DecodeOptions
 from bernie.tasks.base import Encoded, Result, Task, TaskSpec
 from bernie.tasks.decoding import Search
@@ -22,7 +22,7 @@ _WORD = re.compile(rf"{CJK.pattern}(?<=\w)|(?:(?!{CJK.pattern})\w)+")
 class Generate(Task):
     """`[CLS] text [SEP] pair [SEP] target [SEP]`, of any length: the model reads it in chunks.
 
-    The target, and the `[SEP]` before it, have type id 1.
+    The target, and the `[SEP]` before it, have type id 1 if the model has token types.
     """
 
     metric = "rouge_l"
@@ -54,10 +54,14 @@ class Generate(Task):
         encoded = []
         for texts in parts:
             own = [next(tokens).ids for _ in texts]
-            ids = self.tokenizer.join(own).ids
-            start = len(ids) - 1 - (len(own[-1]) + 1 if labelled else 0)
+            # The prompt ends with one separator, whatever stands between two texts.
+            ids = self.tokenizer.join(own[:-1] if labelled else own).ids
+            start = len(ids) - 1
+            if labelled:
+                ids = np.concatenate([ids, own[-1], ids[-1:]])
             inputs = ids[:-1] if labelled else ids
-            sequence = Sequence(inputs, (np.arange(len(inputs)) >= start).astype(np.int32))
+            is_target = (np.arange(len(inputs)) >= start) & self.tokenizer.template.typed
+            sequence = Sequence(inputs, is_target.astype(np.int32))
             if labelled:
                 sequence.targets[LM] = Target(np.arange(start, len(sequence)), ids[start + 1 :])
             encoded.append(Encoded([sequence]))
@@ -72,8 +76,7 @@ class Generate(Task):
         self, records: list[Record], encoded: list[Encoded], outputs: list[list[Any]]
     ) -> Iterator[Result]:
         for (ids,) in outputs:
-            spell = Speller()
-            yield {"output": "".join(spell(self.tokenizer.vocabulary[i]) for i in ids)}
+            yield {"output": "".join(map(self.tokenizer.detokenizer(), ids))}
 
     def gold(self, record: Record) -> Any:
         return record.label

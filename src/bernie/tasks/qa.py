@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bernie.data.batch import TASK, Floats, Head, Sequence, Target
 from bernie.data.records import LabelledSet, Record, Span
@@ -22,7 +23,7 @@ _NOTHING = {"answer": "", "start": 0, "end": 0}
 
 
 class Answering(Task):
-    """The head reads `[CLS]`, which stands for no answer in this window, and then the context."""
+    """The head reads the first token, which stands for no answer here, and then the context."""
 
     metric = "f1"
     base_lr = 5e-5
@@ -65,7 +66,7 @@ class Answering(Task):
         sequences = []
         for start, end in self._windows(record, len(question), len(context)):
             sequence = self.tokenizer.join([question.ids, context.ids[start:end]])
-            positions = np.arange(len(question) + 1, len(sequence) - 1)
+            positions = np.arange(len(sequence) - (end - start) - 2, len(sequence) - 1)
             positions[0] = 0
             labels = None
             if labelled:
@@ -77,7 +78,7 @@ class Answering(Task):
         return Encoded(sequences, context)
 
     def _windows(self, record: Record, question: int, context: int) -> list[tuple[int, int]]:
-        room = self.window - question - 3
+        room = self.window - question - self.tokenizer.template.overhead(2)
         if room < min(context, max(2, self.window // 4)):
             raise BernieError(
                 f"{record.where}: the question has {question} tokens, which leaves too little of a "
@@ -96,10 +97,11 @@ class Answering(Task):
         tokens, context = encoded.tokens, record.pair or ""
         assert tokens is not None
         found: dict[tuple[int, int], float] = {}
+        word_edges = tokens.word_edges()
         nothing = 1.0  # the window that is surest of an answer decides
         for (offset, _), scores in zip(self._covered(record, encoded), windows, strict=True):
             nothing = min(nothing, math.exp(scores[0, 0] + scores[0, 1]))
-            for first, last, score in self._best_spans(scores[1:], tokens, offset):
+            for first, last, score in self._best_spans(scores[1:], word_edges, offset):
                 span = int(tokens.starts[first]), int(tokens.ends[last])
                 found[span] = max(score, found.get(span, 0.0))
         answers: list[Result] = [
@@ -115,19 +117,18 @@ class Answering(Task):
         if len(encoded.sequences) < 2:
             return [(0, len(encoded.tokens or ()))] * len(encoded.sequences)
         first: Sequence = encoded.sequences[0]
-        question = len(first) - len(first.targets[TASK].positions) - 2
+        question = len(self.tokenizer.template.split(first.ids)[0])
         return self._windows(record, question, len(encoded.tokens or ()))
 
     def _best_spans(
-        self, scores: Floats, tokens: Tokens, offset: int
+        self, scores: Floats, word_edges: tuple[NDArray, NDArray], offset: int
     ) -> list[tuple[int, int, float]]:
         """The likeliest spans of whole words in a window: first token, last token, probability."""
         count, longest = len(scores), min(len(scores), self.spec.max_answer)
-        pieces = self.tokenizer.continues[tokens.ids[offset : offset + count + 1]]
-        starts = np.where(pieces[:count], -np.inf, scores[:, 0])
+        may_start, may_end = (edges[offset : offset + count] for edges in word_edges)
+        starts = np.where(may_start, scores[:, 0], -np.inf)
         ends = np.full(count + longest, -np.inf)
-        ends[:count] = scores[:, 1]
-        ends[: len(pieces) - 1][pieces[1:]] = -np.inf
+        ends[:count] = np.where(may_end, scores[:, 1], -np.inf)
         ahead = np.ndarray((count, longest), ends.dtype, ends, strides=ends.strides * 2)  # a view
         joint = (starts[:, None] + ahead).ravel()
         best = joint.argmax(keepdims=True) if self.top_k == 1 else highest(joint, self.top_k)

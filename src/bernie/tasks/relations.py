@@ -15,9 +15,10 @@ def relation_scores(
     texts: list[str], backend: Backend, tokenizer: Tokenizer, window: int, task_id: int
 ) -> Floats:
     """Each relation's probability, from the head, the tail and the text."""
-    head, tail, text = (tokens.ids for tokens in tokenizer.encode(texts))
+    # Spelled as in pre-training, where the tail follows a space.
+    head, tail, text = (t.ids for t in tokenizer.encode([texts[0], f" {texts[1]}", texts[2]]))
     triple = np.concatenate([head, [tokenizer.mask], tail])
-    parts = even_parts(triple, text, window)
+    parts = even_parts(triple, text, window, tokenizer.template)
     if len(parts[0][0]) < len(triple):
         raise BernieError(f"The head and the tail take too much of the window of {window}.")
     sequences = [tokenizer.join(pair) for pair in parts]

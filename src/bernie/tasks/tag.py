@@ -41,13 +41,14 @@ class Tagging(Task):
         encoded = []
         faults: dict[str, list[str]] = {}
         texts = self.tokenizer.encode([record.text for record in records])
+        room = self.window - self.tokenizer.template.overhead()
         for record, tokens in zip(records, texts, strict=True):
             # Training tags every word that the tokenizer sees, as raw text will need.
             firsts = self._firsts(tokens, None if labelled else record.words)
             words = _words(tokens, firsts)
             labels = self._labels(record, words, faults) if labelled else None
             sequences = []
-            for start, end, own in central_windows(len(tokens), self.window - 2, firsts):
+            for start, end, own in central_windows(len(tokens), room, firsts):
                 sequence = self.tokenizer.join([tokens.ids[start:end]])
                 sequence.targets[TASK] = Target(
                     firsts[own] + (1 - start), None if labels is None else labels[own]
@@ -60,7 +61,7 @@ class Tagging(Task):
 
     def _firsts(self, tokens: Tokens, given: list[tuple[int, int]] | None) -> Ints:
         """The token that each word starts with. The user's own tokens are never split."""
-        firsts = (~self.tokenizer.continues[tokens.ids]).nonzero()[0]
+        firsts = tokens.word_starts.nonzero()[0]
         if given:
             owners = np.searchsorted([start for start, _ in given], tokens.starts[firsts], "right")
             firsts = firsts[np.diff(owners, prepend=-1) > 0]
@@ -164,7 +165,9 @@ def _words(tokens: Tokens, firsts: Ints) -> Tokens:
     if len(firsts) == len(tokens):
         return tokens
     lasts = np.concatenate((firsts[1:], [len(tokens)]))[: len(firsts)] - 1
-    return Tokens(tokens.ids[firsts], tokens.starts[firsts], tokens.ends[lasts])
+    return Tokens(
+        tokens.ids[firsts], tokens.starts[firsts], tokens.ends[lasts], tokens.word_starts[firsts]
+    )
 
 
 def _predicted(result: Result) -> list[Span]:

@@ -58,7 +58,10 @@ class WholeText(Task):
         return encoded
 
     def positions(self, sequence: Sequence) -> Ints:
-        return np.flatnonzero(sequence.type_ids) if self.spec.pooling == "pair" else CLS_POSITION
+        if self.spec.pooling != "pair":
+            return CLS_POSITION
+        template = self.tokenizer.template
+        return np.arange(template.second_start(len(template.split(sequence.ids)[0])), len(sequence))
 
     def decode_all(
         self, records: list[Record], encoded: list[Encoded], outputs: list[list[Floats]]
@@ -124,7 +127,8 @@ def cut(
     for record, first in zip(records, firsts, strict=True):
         second = None if record.pair is None else next(seconds)
         breaks = partial(_sentence_starts, record, (first, second)) if by_sentence else None
-        parts = even_parts(first.ids, None if second is None else second.ids, window, breaks)
+        pair = None if second is None else second.ids
+        parts = even_parts(first.ids, pair, window, tokenizer.template, breaks)
         windows.append([tokenizer.join(part) for part in parts])
     return windows
 

@@ -6,10 +6,15 @@ from itertools import pairwise
 import numpy as np
 
 from bernie.data.batch import Ints
+from bernie.data.template import Template
 
 
 def even_parts(
-    first: Ints, second: Ints | None, window: int, breaks: Callable[[int], Ints] | None = None
+    first: Ints,
+    second: Ints | None,
+    window: int,
+    template: Template,
+    breaks: Callable[[int], Ints] | None = None,
 ) -> list[list[Ints]]:
     """Windows without overlap, each as the one or two parts that `Tokenizer.join` takes.
 
@@ -17,10 +22,8 @@ def even_parts(
     the same number of parts, which are paired in order. `breaks(0)` and `breaks(1)` give the
     tokens at which each text's sentences start, if parts are to keep sentences whole.
     """
-    if second is None and len(first) <= window - 2:  # by far the commonest case
-        return [[first]]
     texts = [first] if second is None else [first, second]
-    room = window - 1 - len(texts)
+    room = window - template.overhead(len(texts))
     lengths = [len(text) for text in texts]
     if sum(lengths) <= room:
         return [texts]

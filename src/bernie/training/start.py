@@ -28,10 +28,10 @@ def from_model(model: Model) -> Checkpoint:
 
 def training_tokenizer(spec: ModelSpec, tokenizer: Tokenizer) -> Tokenizer:
     """bert-base-chinese keeps case but has no capitals, so that CT and MRI are both `[UNK]`."""
-    if tokenizer.settings.lowercase or any(capital in tokenizer.ids for capital in "AEIOT"):
+    if tokenizer.lowercases or any(capital in tokenizer.ids for capital in "AEIOT"):
         return tokenizer
     note("This model's vocabulary has no capital letters, so text is lower-cased from now on.")
-    return Tokenizer(tokenizer.vocabulary, replace(tokenizer.settings, lowercase=True))
+    return tokenizer.lowercased()
 
 
 def adapt(

@@ -146,8 +146,7 @@ def _pieces(task: WholeText, window: Sequence) -> list[Sequence]:
     """Of a pair, the longer text is cut and the other repeated. A very short text gives none."""
     if len(window) < PIECES * SHORTEST_PIECE:
         return []
-    ends = np.flatnonzero(window.ids == task.tokenizer.sep)
-    texts = [part[:-1] for part in np.split(window.ids[1:], ends[:-1])]
+    texts = task.tokenizer.template.split(window.ids)
     longer = int(np.argmax(list(map(len, texts))))
     if len(texts[longer]) < PIECES * SHORTEST_PIECE:
         return []

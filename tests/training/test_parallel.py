@@ -19,7 +19,7 @@ from bernie.data.batch import Sequence
 from bernie.training.world import World
 
 MODES = {"ddp": {}, "fsdp": {"shard": True}}
-JOBS = ["classify", "one-row-batches", "ernie-1.0", "ernie-2.0", "ernie-3.0"]
+JOBS = ["classify", "one-row-batches", "long-texts", "ernie-1.0", "ernie-2.0", "ernie-3.0"]
 
 
 def start_two(work, todo):
@@ -79,6 +79,7 @@ def specs(work):
     return {
         "classify": finetune,
         "one-row-batches": finetune | {"batch_size": 1},
+        "long-texts": finetune | {"max_length": 8},
         "ernie-1.0": pretrain | {"recipe": "ernie-1.0", "dialogues": str(work / "dialogues.jsonl")},
         "ernie-2.0": pretrain | {"recipe": "ernie-2.0"},
         "ernie-3.0": pretrain | {"recipe": "ernie-3.0"},

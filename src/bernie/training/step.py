@@ -12,12 +12,13 @@ from bernie.accel.cuda_graphs import use_cuda_graphs
 from bernie.accel.flash_attention import use_flash_attention
 from bernie.accel.process import keep_freed_pages
 from bernie.backends.torch import TorchBackend, batch_tokens, loss_counts
-from bernie.data.batch import TASK, LongText, Sequence, pack
+from bernie.data.batch import TASK, Floats, LongText, Sequence, pack
 from bernie.losses import loss_of
 from bernie.nn.hardware import Hardware, on_device
 from bernie.nn.loss_sums import loss_sum
 from bernie.nn.network import Network
 from bernie.training.long_texts import oversized, pooled, split_into_passes, window_logits
+from bernie.training.whole_step import WholeStep
 
 WEIGHT_DECAY = 0.01
 MAX_GRAD_NORM = 1.0
@@ -95,10 +96,14 @@ class Learner:
         """Gradients equal those of one big batch, however it is cut."""
         heads, counts = self.network.declared, loss_counts(self.network, sequences)
         total = torch.zeros((), device=self.hardware.device)
-        sequences, known = [s for s in sequences if s.is_read], {}
-        if spread := self.spread_texts(sequences):
+        sequences = [sequence for sequence in sequences if sequence.is_read]
+        known: dict[LongText, Floats] = {}
+        whole_steps: dict[str, WholeStep] = {}
+        joint = [name for name in counts if loss_of(heads[name]).whole_step]
+        if (spread := self.spread_texts(sequences)) or joint:
             with self.predicting() as backend:
-                known = window_logits(spread, backend)
+                known = window_logits(spread, backend) if spread else {}
+                whole_steps = {n: WholeStep(n, heads[n], sequences, backend) for n in joint}
         for part in self.passes(sequences):
             batch, trunk = pack(part), None
             if self.trunk_states:
@@ -109,12 +114,14 @@ class Learner:
             if self.sharpness:
                 centred = loss_of(heads[TASK]).labels == "class"
                 outputs[TASK] = pooled(outputs[TASK], part, known, self.sharpness, centred)
-            losses = [
-                loss_sum(heads[name], batch.targets[name], outputs.pop(name)) / counts[name]
-                for name in counts
-                if name in outputs
-            ]
-            loss = torch.stack(losses).sum()
+            loss = torch.zeros_like(total)
+            for name in filter(outputs.__contains__, counts):
+                # Popped, so that the backward pass can free a vocabulary's worth of logits.
+                if name in whole_steps:
+                    loss += whole_steps[name].loss_sum(part, outputs.pop(name)) / counts[name]
+                else:
+                    own = batch.targets[name]
+                    loss += loss_sum(heads[name], own, outputs.pop(name)) / counts[name]
             self.backward(loss)
             total += loss.detach()
         return total

@@ -47,6 +47,13 @@ class Kind(Generic[T]):
             "or FILE.py:Class for one of your own."
         )
 
+    def __getitem__(self, name: str) -> type[T]:
+        return self.find(name)
+
+    def supplied(self) -> dict[str, type[T]]:
+        """All of this kind that any call has supplied."""
+        return self.among(_supplied)
+
     def built_in(self) -> dict[str, type[T]]:
         files = pkgutil.iter_modules(import_module(self.package).__path__)
         found = {(name := file.name.replace("_", "-")): self._built_in(name) for file in files}
@@ -82,6 +89,11 @@ def supply(parts: Iterable[Part]) -> list[str]:
     classes = [c for p in parts for c in ([p] if isinstance(p, type) else _classes(_run(p)))]
     _supplied.update(named := {name_of(part): part for part in classes})
     return list(named)
+
+
+def supplied(names: Iterable[str]) -> list[type]:
+    """The classes behind those of the names that are a user's own."""
+    return [_supplied[name] for name in names if is_own(name)]
 
 
 def chosen(part: str | type, folder: Path | None = None) -> str:

@@ -43,7 +43,7 @@ def rows(tokens):
 
 
 def library_rows(tokenizer, text):
-    encoding = tokenizer.wordpiece.encode(text, add_special_tokens=False)
+    encoding = tokenizer.backend.encode(text, add_special_tokens=False)
     return [[i, *span] for i, span in zip(encoding.ids, encoding.offsets, strict=True)]
 
 

@@ -111,9 +111,9 @@ def test_the_example_of_an_own_objective(toy):
         ("[objectives.mlm]", "is taken"),
         ("stages = [{token-mask = 1}]\n[objectives.reorder]", "reorder is in none of the stages"),
         ("stages = [{token-mask = 1}]\nschedule = 'joint'", "not both"),
-        ("[objectives.mine]\nclass = 'absent.py:Mine'", "cannot load .*absent.py"),
-        ("[objectives.mine]\nclass = 'Mine'", "cannot load Mine"),
-        ("[objectives.mine]\nclass = 'json:JSONDecoder'", "no class 'JSONDecoder' that is a"),
+        ("[objectives.mine]\nclass = 'absent.py:Mine'", "absent.py: no such file"),
+        ("[objectives.mine]\nclass = 'Mine'", "Unknown objective 'Mine'"),
+        ("[objectives.mine]\nclass = 'json:JSONDecoder'", "JSONDecoder is no objective"),
     ],
 )
 def test_a_bad_recipe_is_explained(toy, tmp_path, toml, message):

@@ -154,8 +154,8 @@ def _show(examples: list[dict[str, Any]]) -> None:
                 shown.append(Text.assemble((fed, "bold red"), (f"→{token}", "green")))
             elif labels and labels[place]:
                 shown.append(Text(f"{fed}/{labels[place]}", "cyan"))
-            elif token == "[SEP]" and "roles" in example:
+            elif place in example["special"][1:] and "roles" in example:
                 shown.append(Text(f"{fed}/{'QR'[example['roles'][place]]}", "yellow"))
             else:
-                shown.append(Text(fed, "yellow" if token in ("[CLS]", "[SEP]") else ""))
+                shown.append(Text(fed, "yellow" if place in example["special"] else ""))
         console.print(Text(heading, "bold"), Text(" ").join(shown), "", sep="\n")

@@ -54,7 +54,7 @@ def _is_boundary(text: str, offset: int) -> bool:
         return True
     if before == _JOINER or _modifies(after):
         return False
-    return not (_is_letter(before) and _is_letter(after))
+    return not (is_letter(before) and is_letter(after))
 
 
 @cache
@@ -64,6 +64,6 @@ def _modifies(character: str) -> bool:
 
 
 @cache
-def _is_letter(character: str) -> bool:
+def is_letter(character: str) -> bool:
     """Or a digit, in a script that puts spaces between words. In others, any token is a word."""
     return unicodedata.category(character)[0] in "LMN" and not _UNSPACED.match(character)

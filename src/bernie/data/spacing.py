@@ -10,6 +10,11 @@ _CLOSERS, _OPENERS, _JOINERS = ".,;:!?%)]}”…", "([{$£€#“‘", "-/_@"
 _APOSTROPHES, _CONTRACTIONS = "'’", ("s", "t", "re", "ve", "ll", "d", "m")
 
 
+def spaced(text: str) -> str:
+    """As it stands in running text: after a space, unless its script has none."""
+    return text if CJK.match(text) else f" {text}"
+
+
 class Speller:
     """Gives each token's text as it comes, so that output can be streamed."""
 

@@ -11,10 +11,10 @@ import numpy as np
 import tokenizers
 from numpy.typing import NDArray
 
-from bernie.data.alignment import align
+from bernie.data.alignment import SPACE_MARKS, align, is_letter
 from bernie.data.batch import Ints, Sequence
 from bernie.data.characters import CharacterTable, encode_plainly
-from bernie.data.spacing import Speller
+from bernie.data.spacing import CJK, Speller, spaced
 from bernie.data.template import Template
 from bernie.data.wordpiece import (
     PREFIX,
@@ -79,7 +79,8 @@ class Tokenizer:
         if isinstance(definition, TokenizerSettings):
             definition = wordpiece_definition(vocabulary, definition, special.unk)
         self.definition = self._completed(definition)
-        self.special_ids = [t["id"] for t in self.definition["added_tokens"] if t["special"]]
+        self._added = {token["id"]: token for token in self.definition["added_tokens"]}
+        self.special_ids = [i for i, token in self._added.items() if token["special"]]
         self.bert_settings = settings_of(self.definition)
         self.backend = tokenizers.Tokenizer.from_str(json.dumps(self.definition))
         self.is_wordpiece = isinstance(self.backend.model, tokenizers.models.WordPiece)
@@ -128,15 +129,16 @@ class Tokenizer:
         return self.bert_settings or TokenizerSettings(lowercase=self.lowercases)
 
     @property
-    def wordpiece(self) -> tokenizers.Tokenizer:
-        return self.backend
-
-    @property
     def lowercases(self) -> bool:
         return self.normalize("A") == self.normalize("a")
 
     def normalize(self, text: str) -> str:
         return self.backend.normalizer.normalize_str(text) if self.backend.normalizer else text
+
+    def pre_tokenize(self, text: str) -> list[str]:
+        """The normalized stretches of a text, each of which is cut into tokens on its own."""
+        text, splitter = self.normalize(text), self.backend.pre_tokenizer
+        return [word for word, _ in splitter.pre_tokenize_str(text)] if splitter else [text]
 
     def lowercased(self, keep_accents: bool = False) -> Self:
         """Uncased BERT strips accents too, unless they are to be kept."""
@@ -172,8 +174,12 @@ class Tokenizer:
 
     @cached_property
     def continues(self) -> NDArray[np.bool_]:
-        """By id: is it a piece that continues a word?"""
-        return np.array([token.startswith(PREFIX) for token in self.vocabulary])
+        """By id: would it continue a word that came before it?"""
+        if self.is_wordpiece:
+            return np.array([token.startswith(PREFIX) for token in self.vocabulary])
+        after_space = np.array([token.startswith(SPACE_MARKS) for token in self.vocabulary])
+        letters = [is_letter((self.token_text(i) or " ")[0]) for i in range(len(self))]
+        return ~after_space & letters
 
     def encode(self, texts: list[str]) -> list[Tokens]:
         """Tokenize each text whole, without special tokens."""
@@ -192,6 +198,18 @@ class Tokenizer:
     def _table(self) -> CharacterTable:
         return CharacterTable(self.backend, self.unk, self.settings.added)
 
+    def spellings(self, terms: list[str]) -> list[list[Ints]]:
+        """The ids of each term in running text: first as a sentence would open with it, and last
+        as it follows other text without a space. WordPiece has one spelling for both."""
+        opening = self.encode([spaced(term) for term in terms])
+        if self.is_wordpiece:
+            return [[tokens.ids] for tokens in opening]
+        attached = self.encode([f"({term}" for term in terms])
+        return [
+            [first.ids, last.ids[last.ends > 1]]
+            for first, last in zip(opening, attached, strict=True)
+        ]
+
     def join(self, parts: Iterable[Ints]) -> Sequence:
         """The model's input for these texts' ids, with its special tokens and type ids."""
         return self.template.join(parts)
@@ -199,8 +217,10 @@ class Tokenizer:
     def token_text(self, token: int) -> str:
         """What a token reads as on its own. A part of a character reads as U+FFFD."""
         spelling = self.vocabulary[token]
-        if self.is_wordpiece or self.backend.model.token_to_id(spelling) is None:
+        if self.is_wordpiece:
             return spelling.removeprefix(PREFIX)
+        if token in self._added:
+            return spelling.strip()
         return self.backend.decode([token], skip_special_tokens=False).strip()
 
     def detokenizer(self, before: str = "") -> Callable[[int], str]:
@@ -214,11 +234,12 @@ class Tokenizer:
 
         def step(token: int) -> str:
             nonlocal last
-            if self.backend.model.token_to_id(self.vocabulary[token]) is None:
-                piece = self.vocabulary[token]  # an added token, which is not spelled in bytes
+            if added := self._added.get(token):  # which is spelled as text, not in bytes
+                piece = spaced(added["content"]) if added["lstrip"] else added["content"]
             else:
                 piece = stream.step(self.backend, token) or ""
-            piece = piece if last.strip() else piece.removeprefix(" ")
+            if not last.strip() or CJK.match(last):
+                piece = piece.removeprefix(" ")
             last = piece[-1:] or last
             return piece
 

@@ -10,7 +10,7 @@ import numpy as np
 from ahocorasick_rs import AhoCorasick
 
 from bernie.data.batch import Ints
-from bernie.data.corpus import Corpus
+from bernie.data.corpus import WORD_START, Corpus
 from bernie.data.readers.json_files import json_values
 from bernie.data.readers.names import fold
 from bernie.data.readers.sources import Source
@@ -119,13 +119,15 @@ class Facts:
 def align(triples: list[Triple], corpus: Corpus, tokenizer: Tokenizer) -> Facts:
     """Distant supervision, in one pass. Tokens are matched, so case counts as for the model."""
     names = list(dict.fromkeys(name for head, _, tail in triples for name in (head, tail)))
-    spellings: dict[str, int] = {}
+    spellings: dict[str, int] = {}  # each way to write an entity in tokens, and its number
     numbers: dict[str, int] = {}
     entity_ids: list[Ints] = []
-    for name, tokens in zip(names, tokenizer.encode(names), strict=True):
-        if (tokens.ids != tokenizer.unk).any():
-            numbers[name] = spellings.setdefault(_letters(tokens.ids), len(spellings))
-            entity_ids += [tokens.ids] * (len(spellings) - len(entity_ids))
+    for name, forms in zip(names, tokenizer.spellings(names), strict=True):
+        if (forms[-1] != tokenizer.unk).any():
+            numbers[name] = spellings.get(_letters(forms[0]), len(entity_ids))
+            if numbers[name] == len(entity_ids):
+                entity_ids.append(forms[0])
+                spellings |= dict.fromkeys(map(_letters, forms), numbers[name])
     relations = {name: i for i, name in enumerate(sorted({r for _, r, _ in triples}))}
     rows = sorted(
         {
@@ -139,7 +141,7 @@ def align(triples: list[Triple], corpus: Corpus, tokenizer: Tokenizer) -> Facts:
         links[head][tail].append(number)
 
     mentions = []
-    for sentence, places in _entities_by_sentence(list(spellings), corpus, tokenizer):
+    for sentence, places in _entities_by_sentence(spellings, corpus, tokenizer):
         for head in links.keys() & places.keys():  # a key view walks the smaller side
             for tail in links[head].keys() & places.keys():
                 # Each end must stand somewhere outside the other.
@@ -148,7 +150,7 @@ def align(triples: list[Triple], corpus: Corpus, tokenizer: Tokenizer) -> Facts:
                     mentions += [(sentence, number) for number in links[head][tail]]
     return Facts(
         list(relations),
-        [tokens.ids for tokens in tokenizer.encode(list(relations))],
+        [forms[0] for forms in tokenizer.spellings(list(relations))],
         entity_ids,
         np.array(rows, dtype=np.int64).reshape(-1, 3),
         np.array(sorted(mentions), dtype=np.int64).reshape(-1, 2),
@@ -160,10 +162,10 @@ def _letters(ids: Ints) -> str:
 
 
 def _entities_by_sentence(
-    spellings: list[str], corpus: Corpus, tokenizer: Tokenizer
+    spellings: dict[str, int], corpus: Corpus, tokenizer: Tokenizer
 ) -> Iterator[tuple[int, dict[int, tuple[int, int]]]]:
     """For each entity in a sentence: where its first mention ends, and where its last starts."""
-    matcher = AhoCorasick(spellings)
+    matcher, entities = AhoCorasick(list(spellings)), list(spellings.values())
     for first in range(0, len(corpus.sentence_starts) - 1, _SENTENCES_AT_ONCE):
         starts = corpus.sentence_starts[first : first + _SENTENCES_AT_ONCE + 1]
         ids = corpus.ids[starts[0] : starts[-1]]
@@ -171,12 +173,13 @@ def _entities_by_sentence(
             matcher.find_matches_as_indexes(_letters(ids), overlapping=True), dtype=np.int64
         ).reshape(-1, 3)
         owners = np.searchsorted(starts - starts[0], found[:, 1], "right") - 1
-        whole_words = ~np.append(tokenizer.continues[ids], False)[found[:, 2]]
+        inside_word = corpus.flags[starts[0] : starts[-1]] & WORD_START == 0
+        whole_words = ~np.append(tokenizer.continues[ids] & inside_word, False)[found[:, 1:]].any(1)
         fits = whole_words & (found[:, 2] <= starts[owners + 1] - starts[0])
         sentences: dict[int, dict[int, tuple[int, int]]] = defaultdict(dict)
-        for owner, (entity, start, end) in zip(
+        for owner, (spelling, start, end) in zip(
             owners[fits].tolist(), found[fits].tolist(), strict=True
         ):
-            places = sentences[first + owner]
+            places, entity = sentences[first + owner], entities[spelling]
             places[entity] = places.get(entity, (end,))[0], start
         yield from sentences.items()

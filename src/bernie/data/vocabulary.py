@@ -1,22 +1,22 @@
-"""Train a WordPiece vocabulary, or add a domain's terms to one."""
+"""Train a WordPiece vocabulary."""
 
 import re
 import string
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 import tokenizers
 
+from bernie.data.added_terms import add_terms
 from bernie.data.corpus.terms import read_terms
 from bernie.data.sentences import HAN
 from bernie.data.tokenizer import SPECIAL_TOKENS, Tokenizer, TokenizerSettings
+from bernie.data.wordpiece import MAX_WORD_CHARS
 from bernie.errors import BernieError, note
 
 __all__ = ["add_terms", "read_terms", "train_vocabulary"]
 
 _PIECE = re.compile(rf"[{HAN}]|[^\s{HAN}]+")
-_MAX_WORD_CHARS = 100  # WordPiece gives [UNK] for longer words
 _ALPHANUMERIC = string.ascii_lowercase + string.digits
 
 
@@ -51,45 +51,16 @@ def train_vocabulary(documents: Iterable[str], size: int) -> Tokenizer:
     return Tokenizer([*SPECIAL_TOKENS, *entries[:room]], TokenizerSettings())
 
 
-def add_terms(tokenizer: Tokenizer, terms: Iterable[str]) -> tuple[Tokenizer, dict[int, list[int]]]:
-    """A tokenizer in which each word of the terms is one token, and each new id's old pieces.
-
-    Existing ids stay as they are.
-    """
-    old = tokenizer.wordpiece
-    new: dict[str, list[int]] = {}
-    added = dict.fromkeys(tokenizer.settings.added)
-    for word in (word for term in terms for word in term.split()):
-        parts = _words(old, word)
-        entry, pieces = "".join(parts), old.encode(word, add_special_tokens=False).ids
-        is_token = len(pieces) == 1 and pieces != [tokenizer.unk]
-        if is_token or not entry or entry in SPECIAL_TOKENS or entry.startswith("##"):
-            continue
-        if entry not in tokenizer.ids:
-            new.setdefault(entry, pieces)
-        # WordPiece never sees across Chinese characters or punctuation, so those are matched first.
-        if len(parts) > 1 or len(entry) > _MAX_WORD_CHARS:
-            added[entry] = None
-    settings = replace(tokenizer.settings, added=tuple(added))
-    extended = Tokenizer([*tokenizer.vocabulary, *new], settings)
-    return extended, dict(enumerate(new.values(), len(tokenizer)))
-
-
-def _words(wordpiece: tokenizers.Tokenizer, text: str) -> list[str]:
-    normalized = wordpiece.normalizer.normalize_str(text)
-    return [word for word, _ in wordpiece.pre_tokenizer.pre_tokenize_str(normalized)]
-
-
 def _count_words(documents: Iterable[str]) -> Counter[str]:
     """Counts rough pieces first, so that the library normalizes each distinct one only once."""
     pieces: Counter[str] = Counter()
     for document in documents:
         pieces.update(_PIECE.findall(document))
-    wordpiece = Tokenizer(list(SPECIAL_TOKENS), TokenizerSettings()).wordpiece
+    empty = Tokenizer(list(SPECIAL_TOKENS), TokenizerSettings())
     words: Counter[str] = Counter()
     for piece, count in pieces.items():
-        for word in _words(wordpiece, piece):
-            if len(word) <= _MAX_WORD_CHARS:
+        for word in empty.pre_tokenize(piece):
+            if len(word) <= MAX_WORD_CHARS:
                 words[word] += count
     return words
 

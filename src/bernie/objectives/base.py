@@ -58,7 +58,7 @@ class Objective(ABC):
 
 
 class SentenceObjective(Objective):
-    """Builds examples of its own, each with one label, which is read at [CLS]."""
+    """Builds examples of its own, each with one label, read at its first token."""
 
     types = 2
     items: Ints  # `prepare` lists what examples can be built from, such as sentence numbers
@@ -100,4 +100,4 @@ class TokenObjective(Objective):
 
     @abstractmethod
     def label(self, examples: Examples, rng: np.random.Generator) -> Ints:
-        """A class or NO_LABEL for each token. What it says of [CLS] and [SEP] is ignored."""
+        """A class or NO_LABEL for each token. What it says of special tokens is ignored."""

@@ -20,7 +20,7 @@ class Capitalization(TokenObjective):
     classes = ("lower", "capital")
 
     def prepare(self) -> None:
-        if not self.tokenizer.settings.lowercase:
+        if not self.tokenizer.lowercases:
             raise Unserved("a lower-casing tokenizer: this model sees the capitals in its input")
         sample = self.side.text.sample()
         share = self._capitalized(sample)[sample.is_text].mean()

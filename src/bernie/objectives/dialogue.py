@@ -53,12 +53,13 @@ class Dialogue(SentenceObjective):
         counts = present.sum(axis=1)
         slots = rng.integers(counts)
         real = turns[rows, slots]
-        spare = text.room(0) - counts - text.length(turns, turns + present).sum(axis=1)
+        rooms = np.array([text.room(count) for count in counts])
+        spare = rooms - text.length(turns, turns + present).sum(axis=1)
         others = text.elsewhere(real, rng)
         fake, _ = text.stand_in((real, real + 1), (others, others + 1), text.length(real) + spare)
         turns[rows, slots] = np.where(rng.random(len(items)) < 0.5, fake, real)
 
-        examples = text.join(turns, turns + present)
+        examples = text.join(turns, turns + present, numbered=True)
         examples.type_ids, examples.roles = patterns[examples.owners, examples.type_ids] % 2, True
         opens = starts_unit(text.flags[examples.offsets])
         examples.token_labels[MLM] = self.masker(examples, opens, None, rng)

@@ -1,5 +1,7 @@
 """ERNIE 2.0's discourse relation, mined from the corpus."""
 
+from itertools import chain
+
 import numpy as np
 
 from bernie.data.batch import Ints, ranges
@@ -41,9 +43,10 @@ class Discourse(SentenceObjective):
 
     def prepare(self) -> None:
         text = self.side.text
-        spellings = self.tokenizer.encode([name.capitalize() for name in self.classes])
-        self.spellings = [tokens.ids for tokens in spellings]
-        self.commas = [self.tokenizer.ids[c] for c in ",，、:：" if c in self.tokenizer.ids]
+        spellings = self.tokenizer.spellings([name.capitalize() for name in self.classes])
+        self.spellings = [forms[0] for forms in spellings]
+        commas = (forms[-1] for forms in self.tokenizer.spellings(list(",，、:：")))
+        self.commas = [ids for ids in commas if len(ids) and self.tokenizer.unk not in ids]
         seconds = text.openers(2, text.room(2)) + 1
         ends = text.starts[seconds + 1]
         labels, rests = self._opening(text.starts[seconds], ends)
@@ -73,9 +76,11 @@ class Discourse(SentenceObjective):
             rows = rows[starts[rows] + len(spelling) < ends[rows]]
             rows = rows[self._spells(starts[rows], spelling)]
             after = starts[rows] + len(spelling)
-            comma = np.isin(ids[after], self.commas)
+            comma = np.zeros_like(after)  # its length, which in bytes may be several tokens
+            for mark in self.commas:
+                comma[self._spells(after, mark)] = len(mark)
             bare = not CONNECTIVES[label].endswith(",")
-            counts = comma | (bare & (flags[after] & WORD_START != 0))
+            counts = (comma > 0) | (bare & (flags[after] & WORD_START != 0))
             labels[rows[counts]], rests[rows[counts]] = label, (after + comma)[counts]
         return labels, rests
 
@@ -89,9 +94,10 @@ class Discourse(SentenceObjective):
         lengths = text.length(rows[:, 0] - 1, rows[:, 0] + 1)
         owners = np.repeat(np.arange(len(rows)), lengths)
         offsets = text.starts[rows[:, 0] - 1][owners] + ranges(lengths)
-        label = rows[0, 2]
-        (lower,) = self.tokenizer.encode([self.classes[label]])
-        hits = self._spells(offsets, self.spellings[label]) | self._spells(offsets, lower.ids)
+        name = self.classes[rows[0, 2]]
+        hits = np.zeros(len(offsets), dtype=bool)  # where it ends: its spellings differ in length
+        for form in chain(*self.tokenizer.spellings([name, name.capitalize()])):
+            hits |= self._spells(offsets + 1 - len(form), form)
         return rows[np.bincount(owners, hits) == 1]
 
     def build(self, items: Ints, rng: np.random.Generator) -> tuple[Examples, Ints]:

@@ -14,30 +14,37 @@ NO_LABEL = -1
 
 @dataclass
 class Examples:
-    """Examples end to end, each `[CLS] part [SEP] part [SEP] ...`."""
+    """Examples end to end, each of one or more parts between the model's special tokens."""
 
     lengths: Ints  # [examples]
     tokens: Ints  # [tokens], like the next three; before masking
     inputs: Ints  # after masking
-    offsets: Ints  # where each token lies in its source; -1 at [CLS] and [SEP]
-    type_ids: Ints  # the number of the part
+    offsets: Ints  # where each token lies in its source; -1 at special tokens
+    type_ids: Ints  # the number of the part, or 0 throughout if the model has one token type
     roles: bool = False  # `type_ids` were changed to dialogue roles
     labels: dict[str, Ints] = field(default_factory=dict)  # by head, one per example
     token_labels: dict[str, Ints] = field(default_factory=dict)  # by head, one per token
 
     @classmethod
-    def join(cls, tokenizer: Tokenizer, ids: Ints, starts: Ints, ends: Ints) -> "Examples":
-        """Part j of example i is `ids[starts[i, j]:ends[i, j]]`. Empty parts are left out."""
-        sizes = ends - starts
+    def join(
+        cls, tokenizer: Tokenizer, ids: Ints, starts: Ints, ends: Ints, numbered: bool = False
+    ) -> "Examples":
+        """Part j of example i is `ids[starts[i, j]:ends[i, j]]`. Empty parts are left out.
+
+        With `numbered`, `type_ids` are the parts' numbers whatever the model's template says.
+        """
+        sizes, template = ends - starts, tokenizer.template
         first = np.broadcast_to(np.arange(sizes.shape[1]) == 0, sizes.shape)
-        slots = sizes + (sizes > 0) + first
+        leading = np.where(first, 1, (sizes > 0) * (template.separators - 1))  # special tokens
+        slots = leading + sizes + (sizes > 0)
         part = np.repeat(np.arange(slots.size), slots.ravel())
-        within = ranges(slots.ravel()) - first.ravel()[part]
+        within = ranges(slots.ravel()) - leading.ravel()[part]
         text = (within >= 0) & (within < sizes.ravel()[part])
         offsets = np.where(text, starts.ravel()[part] + within, -1)
-        tokens = np.where(within < 0, tokenizer.cls, tokenizer.sep)
+        tokens = np.where((within < 0) & first.ravel()[part], tokenizer.cls, tokenizer.sep)
         tokens[text] = ids[offsets[text]]
-        return cls(slots.sum(1), tokens, tokens.copy(), offsets, part % sizes.shape[1])
+        type_ids = part % sizes.shape[1] * (numbered or template.typed)
+        return cls(slots.sum(1), tokens, tokens.copy(), offsets, type_ids)
 
     @property
     def is_text(self) -> NDArray[np.bool_]:

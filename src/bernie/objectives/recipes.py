@@ -1,8 +1,6 @@
 """Recipes: which objectives to train, with what options, on which schedule."""
 
-import importlib
 import os
-import runpy
 import tomllib
 from collections.abc import Collection
 from inspect import isabstract
@@ -19,41 +17,15 @@ from pydantic import (
     model_validator,
 )
 
+from bernie import parts
 from bernie.data.batch import LM, MLM, RELATION, TASK
 from bernie.data.text import StrPath, open_text
 from bernie.errors import BernieError
 from bernie.objectives.base import Objective
-from bernie.objectives.capitalization import Capitalization
-from bernie.objectives.dialogue import Dialogue
-from bernie.objectives.discourse import Discourse
-from bernie.objectives.distance import Distance
-from bernie.objectives.document_lm import DocumentLM
-from bernie.objectives.knowledge_mask import EntityMask, KnowledgeMask, PhraseMask
-from bernie.objectives.knowledge_text import KnowledgeText
-from bernie.objectives.next_sentence import NextSentence
-from bernie.objectives.relevance import Relevance
-from bernie.objectives.reorder import Reorder
 from bernie.objectives.schedule import Kind, Stages, lay_out
-from bernie.objectives.token_document import TokenDocument
-from bernie.objectives.token_mask import TokenMask
 from bernie.options import Recurrence
 
-OBJECTIVES: dict[str, type[Objective]] = {
-    "token-mask": TokenMask,
-    "next-sentence": NextSentence,
-    "knowledge-mask": KnowledgeMask,
-    "phrase-mask": PhraseMask,
-    "entity-mask": EntityMask,
-    "dialogue": Dialogue,
-    "capitalization": Capitalization,
-    "token-document": TokenDocument,
-    "reorder": Reorder,
-    "distance": Distance,
-    "discourse": Discourse,
-    "relevance": Relevance,
-    "knowledge-text": KnowledgeText,
-    "document-lm": DocumentLM,
-}
+OBJECTIVES: parts.Kind[Objective] = parts.Kind("objective", "bernie.objectives", Objective)
 
 Name = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$")]
 Share = Annotated[float, Field(gt=0, allow_inf_nan=False)]
@@ -168,26 +140,11 @@ def describe(error: ValidationError) -> str:
 
 
 def objective_class(name: str, entry: Entry) -> type[Objective]:
-    if entry.source is None:
-        if name not in OBJECTIVES:
-            raise BernieError(
-                f"Unknown objective {name!r}. The objectives are: {', '.join(OBJECTIVES)}.\n"
-                'One of your own needs class = "file.py:Class" in a TOML recipe.'
-            )
-        return OBJECTIVES[name]
-    place, _, attribute = entry.source.rpartition(":")
-    try:
-        found = (
-            runpy.run_path(place) if place.endswith(".py") else vars(importlib.import_module(place))
-        ).get(attribute)
-    except (OSError, ImportError, ValueError) as error:
+    source = entry.source or name
+    found = OBJECTIVES.find(parts.chosen(source))
+    if isabstract(found):
         raise BernieError(
-            f"Objective {name}: cannot load {entry.source} ({error}).\n"
-            'Write class = "file.py:Class" or "package.module:Class".'
-        ) from error
-    if not (isinstance(found, type) and issubclass(found, Objective)) or isabstract(found):
-        raise BernieError(
-            f"Objective {name}: {place} has no class {attribute!r} that is a TokenObjective with "
-            "`label` or a SentenceObjective with `build`."
+            f"{source} is unfinished: a TokenObjective needs `label`, and a SentenceObjective "
+            "needs `build`."
         )
     return found

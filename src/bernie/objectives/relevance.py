@@ -40,7 +40,7 @@ class Relevance(SentenceObjective):
         self.items = np.concatenate([np.resize(group, max(map(len, groups))) for group in groups])
         self.labels, self.starts = labels, np.stack([queries[:, 0], titles[:, 0]], axis=1)
         lengths = np.stack([queries[:, 1], titles[:, 1]], axis=1) - self.starts
-        room = self.side.window - 3
+        room = self.side.window - self.tokenizer.template.overhead(2)
         kept = np.minimum(lengths, np.maximum(room - lengths[:, ::-1], room // 2))
         self.ends = self.starts + kept
         if (cut := (kept < lengths).any(axis=1).sum()) and not self.side.held_out:

@@ -38,8 +38,8 @@ class Text:
         self.documents = documents
 
     def room(self, parts: int) -> int:
-        """Tokens of text that fit beside [CLS] and each part's [SEP]."""
-        return self.window - 1 - parts
+        """Tokens of text that fit beside the special tokens of so many parts."""
+        return self.window - self.tokenizer.template.overhead(parts)
 
     def length(self, first: Ints, stop: Ints | None = None) -> Ints:
         """Tokens in each sentence, or in each run."""
@@ -62,9 +62,10 @@ class Text:
         first = self._sentences(skip_last=count - 1)
         return first[self.length(first, first + count) <= room]
 
-    def join(self, first: Ints, stop: Ints) -> Examples:
+    def join(self, first: Ints, stop: Ints, numbered: bool = False) -> Examples:
         """An example for each row, with a part for each column's run."""
-        return Examples.join(self.tokenizer, self.ids, self.starts[first], self.starts[stop])
+        starts, ends = self.starts[first], self.starts[stop]
+        return Examples.join(self.tokenizer, self.ids, starts, ends, numbered)
 
     def _sentences(self, skip_last: int) -> Ints:
         first, stop = self.document_starts[self.documents], self.document_starts[self.documents + 1]

@@ -49,18 +49,18 @@ def _tokens(task: Task, records: list[Record]) -> list[Check]:
     for first in range(0, len(texts), 4096):
         chunk = texts[first : first + 4096]
         for text, tokens in zip(chunk, tokenizer.encode(chunk), strict=True):
-            sizes[text] = len(tokens) + 1
+            sizes[text] = len(tokens)
             if count := np.count_nonzero(tokens.ids == tokenizer.unk):
                 unknown[text] = count
-    rate = sum(unknown.values()) / max(1, sum(sizes.values()) - len(sizes))
+    rate = sum(unknown.values()) / max(1, sum(sizes.values()))
     by_row = ((unknown.get(r.text, 0) + unknown.get(r.pair or "", 0), r.where) for r in records)
-    lengths = np.array(
-        [1 + sizes[r.text] + (0 if r.pair is None else sizes[r.pair]) for r in records]
-    )
+    parts = ([r.text] if r.pair is None else [r.text, r.pair] for r in records)
+    overhead = tokenizer.template.overhead
+    lengths = np.array([overhead(len(own)) + sum(sizes[text] for text in own) for own in parts])
     median, high = np.quantile(lengths, [0.5, 0.95])
     return [
         Check(
-            "[UNK] rate",
+            f"{tokenizer.special.unk} rate",
             f"{rate:.2%} of tokens are not in the vocabulary.",
             rate > 0.02,
             tuple(f"{count:,} in {where}" for count, where in nlargest(SHOWN, by_row) if count),

@@ -48,12 +48,14 @@ def inspect(
 
 def _describe(objective: Objective, examples: Examples) -> Iterator[dict[str, Any]]:
     vocabulary, head = objective.tokenizer.vocabulary, objective.head
+    structure = [objective.tokenizer.cls, objective.tokenizer.sep]
     masked = examples.token_labels.get(MLM, np.full_like(examples.tokens, NO_LABEL)) != NO_LABEL
     for number, span in enumerate(examples.spans()):
         shown: dict[str, Any] = {
             "tokens": [vocabulary[i] for i in examples.tokens[span]],
             "inputs": [vocabulary[i] for i in examples.inputs[span]],
             "masked": np.flatnonzero(masked[span]).tolist(),
+            "special": np.flatnonzero(np.isin(examples.tokens[span], structure)).tolist(),
             "roles" if examples.roles else "type_ids": examples.type_ids[span].tolist(),
         }
         if head in examples.labels:

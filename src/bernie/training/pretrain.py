@@ -149,7 +149,7 @@ def fit_to_objectives(checkpoint: Checkpoint, feed: Feed, *, fresh: bool) -> Che
     return start.adapt(
         checkpoint,
         heads=heads,
-        types=max(objective.types for objective in objectives),
+        types=max(o.types for o in objectives) if checkpoint.tokenizer.template.typed else 0,
         roles=max(objective.roles for objective in objectives),
         tasks=last_task + 1 if last_task else 0,
         task_ids=task_ids,

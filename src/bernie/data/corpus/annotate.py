@@ -1,6 +1,7 @@
 """Turn documents into a chunk of the store: tokens, their flags, and the boundaries."""
 
 import hashlib
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,7 @@ from bernie.data.corpus import store
 from bernie.data.corpus.lexicon import Lexicon
 from bernie.data.corpus.words import chinese_word_starts, find_units
 from bernie.data.sentences import LINE_BREAKS, split_sentences
+from bernie.data.spacing import spaced
 from bernie.data.tokenizer import Tokenizer, Tokens
 
 Mask = NDArray[np.bool_]
@@ -28,26 +30,27 @@ class Annotator:
         # One text for all, so that the work is done in a few array operations.
         text = "\n".join(documents)
         codes = code_points(text)
-        (tokens,) = self.tokenizer.encode([text])
-        opens = ~self.tokenizer.continues[tokens.ids]
+        breaks = np.flatnonzero(np.isin(codes, code_points(LINE_BREAKS), kind="table"))
+        sentence_offsets = line_offsets = np.append(0, breaks)
+        if not self.turns:
+            sentence_offsets = np.fromiter((start for start, _ in split_sentences(text)), np.intp)
+        document_offsets = joined_starts(documents)
+        tokens = self._encode(text, np.union1d(sentence_offsets, document_offsets[:-1]))
+        opens = tokens.word_starts
         opens[1:] &= tokens.starts[1:] >= tokens.ends[:-1]  # one character may give several tokens
         heads = np.flatnonzero(opens)
         head_starts = tokens.starts[heads]
 
         def first_tokens(offsets: Ints) -> Ints:
-            """The first `##` word at or after each character offset."""
+            """The first token that starts a word at or after each character offset."""
             return np.append(heads, len(tokens))[np.searchsorted(head_starts, offsets)]
 
         def nonempty(offsets: Ints) -> Ints:
             return np.setdiff1d(first_tokens(offsets), [len(tokens)])
 
-        bounds = first_tokens(joined_starts(documents))
+        bounds = first_tokens(document_offsets)
         kept = np.flatnonzero(np.diff(bounds))
-        breaks = np.flatnonzero(np.isin(codes, code_points(LINE_BREAKS), kind="table"))
-        sentences = lines = nonempty(np.append(0, breaks))
-        if not self.turns:
-            spans = split_sentences(text)
-            sentences = nonempty(np.fromiter((start for start, _ in spans), np.intp))
+        sentences, lines = nonempty(sentence_offsets), nonempty(line_offsets)
         document_starts = np.searchsorted(sentences, bounds[kept])
         hashes = (hashlib.sha256(documents[number].encode()).digest()[:8] for number in kept)
         flags, listed = self._flags(text, tokens, opens, sentences)
@@ -61,11 +64,34 @@ class Annotator:
             listed=listed,
         )
 
+    def _encode(self, text: str, sentence_offsets: Ints) -> Tokens:
+        """Where white space is part of tokens, each sentence is read alone, after one space.
+
+        Otherwise the line break after a paragraph, or the lack of a space before its first word,
+        would give away the answer to objectives that ask for the order of sentences.
+        """
+        if self.tokenizer.is_wordpiece:
+            return self.tokenizer.encode([text])[0]
+        text = text.translate(dict.fromkeys(map(ord, LINE_BREAKS), " "))
+        cuts = pairwise([*sentence_offsets.tolist(), len(text)])
+        sources = [(start, text[start:end].rstrip()) for start, end in cuts]
+        sentences = [spaced(source.lstrip()) for _, source in sources]
+        columns = []
+        for (start, source), sentence, tokens in zip(
+            sources, sentences, self.tokenizer.encode(sentences), strict=True
+        ):
+            shift = start + len(source) - len(sentence)
+            rows = [tokens.ids, tokens.starts + shift, tokens.ends + shift, tokens.word_starts]
+            columns.append(np.stack(rows)[:, np.cumsum(tokens.word_starts) > 0])
+        ids, starts, ends, word_starts = np.concatenate(columns, axis=1)
+        return Tokens(ids, starts, ends, word_starts.astype(np.bool_))
+
     def _flags(
         self, text: str, tokens: Tokens, opens: Mask, sentences: Ints
     ) -> tuple[NDArray[np.uint8], int]:
         """The flags of words and units, and how many of the units are listed terms."""
-        opens_word = np.append(opens & chinese_word_starts(text)[tokens.starts], True)
+        outside_chinese_word = chinese_word_starts(text).take(tokens.starts, mode="clip")
+        opens_word = np.append(opens & outside_chinese_word, True)
         opens_word[sentences] = True
         words = np.flatnonzero(opens_word)  # ends with the number of tokens
         starts, ends = tokens.starts[words[:-1]], tokens.ends[words[1:] - 1]

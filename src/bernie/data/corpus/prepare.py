@@ -76,7 +76,8 @@ def _prepare(
     name = name_of(sources)
     terms = [read_terms(paths, options.encoding) for paths in (lexicons, phrases)]
     inputs = [VERSION, turns, digest(sources), options.for_fingerprint(), terms]
-    inputs += [tokenizer.vocabulary, asdict(tokenizer.settings)]
+    settings = tokenizer.bert_settings  # by which earlier releases knew the stores that they kept
+    inputs += [tokenizer.vocabulary, asdict(settings) if settings else tokenizer.definition]
     fingerprint = hashlib.sha256(json.dumps(inputs).encode()).hexdigest()[:32]
 
     def build() -> Iterator[Chunk]:

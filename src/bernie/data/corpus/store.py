@@ -42,8 +42,8 @@ class Corpus:
     """Tokens, sentences, paragraphs and documents, each numbered across the whole corpus.
 
     None of them is empty. Phrases and entities do not overlap, cross no sentence, cover whole
-    `##` words and start with WORD_START. Among dialogues, a document is a dialogue and a sentence
-    is a turn. The arrays are read-only.
+    words of the tokenizer's and start with WORD_START. Among dialogues, a document is a dialogue
+    and a sentence is a turn. The arrays are read-only.
     """
 
     ids: Ints  # [tokens]

@@ -1,10 +1,11 @@
 """Every prediction feature through Python, the command line and HTTP, beside transformers.
 
     python benchmarks/interfaces.py [--features ...] [--via ...] [--inputs ...] [--languages ...]
-                                    [--lines N] [--chars N] [--keep FILE]
+                                    [--model MODEL] [--lines N] [--chars N] [--keep FILE]
 
-Models have one layer of width 32 and random weights, so that everything around them shows. The
-peer, in `interfaces_peer.py`, runs the same weights; in generation it is a GPT-2 of the same shape.
+The encoder is a real one, MiniLM unless --model names another, under untrained heads. The peer, in
+`interfaces_peer.py`, runs the same weights in the same number format; in generation it is a GPT-2
+of the same shape.
 The ratio is the peer's time over Bernie's. Growth is Bernie's time over that for a tenth of the
 input. --keep gathers the rows of several runs into one table.
 """
@@ -25,14 +26,21 @@ from pathlib import Path
 
 import torch
 from decoding import gpt2
-from interfaces_peer import NEW_TOKENS, Peer
-from prediction import tiny
+from interfaces_peer import NEW_TOKENS, WINDOW, Peer
+from transformers import AutoTokenizer
 
 import bernie
+from bernie.backends.build import build
+from bernie.checkpoint.presets import ALIASES
+from bernie.checkpoint.save import save_checkpoint
+from bernie.data.batch import LM, MLM, TASK, Head
 from bernie.data.corpus import read_documents
 from bernie.data.sentences import split_sentences
+from bernie.ernie3.starting_points import warm_start
 from bernie.options import ReadOptions
+from bernie.tasks import TASKS as task_classes
 from bernie.tasks.base import TaskSpec
+from bernie.training import start
 
 BERNIE = [sys.executable, "-m", "bernie"]
 PEER = [sys.executable, Path(__file__).with_name("interfaces_peer.py")]
@@ -41,6 +49,7 @@ FEATURES = [*TASKS, "embed", "fill-mask", "generate"]
 INPUTS = ["one", "lines", "document", "labels"]
 SOURCES = {"English": "wikipedia-en", "traditional": "wikipedia-zh"}
 REQUEST_RECORDS = 1000
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 def sentences(folder, language):
@@ -58,7 +67,7 @@ def sentences(folder, language):
     return list(islice(found, 10_000))
 
 
-def save_model(feature, labels, folder):
+def save_model(model, feature, labels, folder):
     names = tuple(map(str, range(labels)))
     if feature == "tag":
         names = (
@@ -72,11 +81,20 @@ def save_model(feature, labels, folder):
         strict=feature == "tag",
     )
     torch.manual_seed(0)
-    checkpoint = tiny(folder, spec if feature in TASKS else None, towers=feature == "generate")
+    checkpoint = start.from_model(model)
+    if feature in TASKS:
+        heads = {TASK: task_classes[feature].head(spec)}
+        checkpoint = start.adapt(checkpoint, heads=heads, task=spec)
+    elif feature == "generate":
+        checkpoint = start.adapt(warm_start(checkpoint, None), heads={LM: Head("next")})
+    else:
+        checkpoint = start.adapt(checkpoint, heads={MLM: Head("vocabulary")})
+    checkpoint.spec = checkpoint.spec.model_copy(update={"max_length": WINDOW})
+    checkpoint.weights = build(checkpoint).state_dict()
+    save_checkpoint(checkpoint, folder)
     if feature == "generate":
         gpt2(checkpoint.spec).save_pretrained(folder / "gpt2")
-        config = {"tokenizer_class": "BertTokenizer", "do_lower_case": False}
-        (folder / "tokenizer_config.json").write_text(json.dumps(config))
+        AutoTokenizer.from_pretrained(ALIASES.get(model, model)).save_pretrained(folder / "gpt2")
 
 
 def records(feature, kind, texts, flags, share=1.0):
@@ -187,7 +205,7 @@ def measure(flags, scratch):
         ]
         if not kinds:
             continue
-        save_model(feature, labels, folder := scratch / f"{feature}-{via}-{labels}")
+        save_model(flags.model, feature, labels, folder := scratch / f"{feature}-{via}-{labels}")
         with VIA[via](feature, folder) as (ours, theirs):
             for kind, language in product(kinds, texts):
                 given = partial(records, feature, kind, texts[language], flags)
@@ -206,11 +224,13 @@ def measure(flags, scratch):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    options = {"features": FEATURES, "via": VIA, "inputs": INPUTS, "languages": SOURCES}
+    parser.add_argument("--languages", nargs="*", choices=SOURCES, default=["English"])
+    options = {"features": FEATURES, "via": VIA, "inputs": INPUTS}
     for name, choices in options.items():
         parser.add_argument(f"--{name}", nargs="*", choices=choices, default=list(choices))
-    parser.add_argument("--lines", type=int, default=10_000)
-    parser.add_argument("--chars", type=int, default=100_000)
+    parser.add_argument("--model", default=MINILM)
+    parser.add_argument("--lines", type=int, default=400)
+    parser.add_argument("--chars", type=int, default=30_000)
     parser.add_argument("--keep", type=Path)
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     flags = parser.parse_args()

@@ -16,7 +16,8 @@ import numpy as np
 import torch
 import transformers
 
-WINDOW, BATCH_TOKENS, NEW_TOKENS = 512, 16_384, 32
+WINDOW, BATCH_TOKENS, NEW_TOKENS = 512, 2048, 32
+DTYPE = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
 KINDS = {"tag": "TokenClassification", "qa": "QuestionAnswering", "fill-mask": "MaskedLM"}
 
 transformers.logging.disable_progress_bar()
@@ -30,15 +31,18 @@ class Peer:
         if feature == "embed":
             from sentence_transformers import SentenceTransformer
 
-            self.model = SentenceTransformer(str(folder), device="cpu")
+            self.model = SentenceTransformer(str(folder), device="cpu").to(DTYPE)
+            self.model.max_seq_length = WINDOW
             self.tokenizer = self.model.tokenizer
             return
+        folder = Path(folder) / "gpt2" if feature == "generate" else folder
         self.tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
         if feature == "generate":
-            self.model = transformers.GPT2LMHeadModel.from_pretrained(Path(folder) / "gpt2")
+            self.model = transformers.GPT2LMHeadModel.from_pretrained(folder)
         else:
             kind = KINDS.get(feature, "SequenceClassification")
             self.model = getattr(transformers, f"AutoModelFor{kind}").from_pretrained(folder)
+        self.model.to(DTYPE)
         self.labels = list(self.model.config.id2label.values())
 
     def windows(self, texts, pairs=None, stride=0):
@@ -58,7 +62,7 @@ class Peer:
             rows.update(
                 zip(
                     batch,
-                    (torch.stack(output, 1) if output[1:] else output[0]).numpy(),
+                    (torch.stack(output, 1) if output[1:] else output[0]).float().numpy(),
                     strict=True,
                 )
             )
@@ -133,7 +137,7 @@ class Peer:
     def embed(self, texts):
         """sentence-transformers would cut a long text short, so it gets the windows."""
         if len(texts[0]) < WINDOW * 4:
-            return self.model.encode(texts, batch_size=256)
+            return self.model.encode(texts, batch_size=32)
         parts = [texts[0][w.offsets[1][0] : w.offsets[-2][1]] for w in self.windows(texts)[0]]
         return self.model.encode(parts).mean(0, keepdims=True)
 

@@ -1,9 +1,10 @@
 """The commands that `interfaces.py` leaves out, from process start to end, beside transformers.
 
     python benchmarks/jobs.py [--jobs ...] [--inputs ...] [--languages ...] [--lines N]
+                              [--model MODEL]
 
-The model is that benchmark's, and training takes a few steps, so that everything around them
-shows: reading, encoding, checks, validation, the report and saving. The peer is `jobs_peer.py`.
+The model is a real one, as in that benchmark. Training takes a few steps, so that reading, checks,
+validation, the report and saving show too. The peer is `jobs_peer.py`.
 Growth is Bernie's time over that for a tenth of the input.
 """
 
@@ -17,7 +18,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from interfaces import BERNIE, SOURCES, save_model, sentences
+from interfaces import BERNIE, MINILM, SOURCES, save_model, sentences
 from jobs_peer import STEPS
 
 PEER = [sys.executable, Path(__file__).with_name("jobs_peer.py")]
@@ -30,7 +31,7 @@ JOBS = {
     "export": ["small"],
     "compress": ["small", "labels"],
 }
-DOCUMENT_CHARS = 100_000
+DOCUMENT_CHARS = 10_000
 
 
 def write_inputs(folder, kind, texts, lines, share):
@@ -86,21 +87,23 @@ def run(command, folder):
     return time.perf_counter() - began, peak / 2**20
 
 
-def measure(job, kind, texts, lines, share):
+def measure(model, job, kind, texts, lines, share):
     with tempfile.TemporaryDirectory() as scratch:
         labels = write_inputs(folder := Path(scratch), kind, texts, lines, share)
         (folder / "dev.tsv").write_text("text\tlabel\n" + "good\t0\nbad\t1\n" * 10)
         pretraining = job in ("pretrain", "inspect")
-        save_model("fill-mask" if pretraining else "classify", labels, folder / "model")
+        save_model(model, "fill-mask" if pretraining else "classify", labels, folder / "model")
         ours, peer = commands(job, kind)
         return run(ours, folder), run(peer, folder) if peer and share == 1 else None
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    for name, choices in {"jobs": JOBS, "inputs": INPUTS, "languages": SOURCES}.items():
+    for name, choices in {"jobs": JOBS, "inputs": INPUTS}.items():
         parser.add_argument(f"--{name}", nargs="*", choices=choices, default=list(choices))
-    parser.add_argument("--lines", type=int, default=1_000_000)
+    parser.add_argument("--languages", nargs="*", choices=SOURCES, default=["English"])
+    parser.add_argument("--model", default=MINILM)
+    parser.add_argument("--lines", type=int, default=10_000)
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     flags = parser.parse_args()
     texts = {language: sentences(flags.data, language) for language in flags.languages}
@@ -108,7 +111,7 @@ def main():
     print("|---" * 9 + "|")
     for job, kind, language in product(flags.jobs, flags.inputs, texts):
         if kind in JOBS[job]:
-            given = job, kind, texts[language], flags.lines
+            given = flags.model, job, kind, texts[language], flags.lines
             (seconds, memory), peer = measure(*given, 1)
             beside = (
                 f"{peer[0]:.1f} | {peer[1]:,.0f} | {peer[0] / seconds:.2f}" if peer else " | | "

@@ -16,10 +16,9 @@ import torch
 
 import bernie
 from bernie.backends.build import build
-from bernie.checkpoint.config import TowersConfig
 from bernie.checkpoint.describe import load_description
 from bernie.checkpoint.save import save_checkpoint
-from bernie.data.batch import LM, MLM, TASK, Head
+from bernie.data.batch import TASK
 from bernie.data.readers import read_labelled
 from bernie.options import ReadOptions
 from bernie.tasks import TASKS
@@ -70,18 +69,17 @@ def peer(data, _):
         print(f"  {name}: {speed:,.0f} tokens/s; one short text {one * 1000:.1f} ms")
 
 
-def tiny(folder, task=None, *, towers=False):
-    """Random weights, one layer of width 32, so that everything around the model shows."""
+def tiny(folder, task):
+    """Random weights, one layer of width 32, so that a million lines take half a minute."""
     checkpoint = start.from_scratch("tiny", load_description("bert-base-chinese")[1])
     shape = {"layers": 1, "width": 32, "ffn_width": 64, "attention_heads": 2}
-    fields = {"encoder": checkpoint.spec.encoder.model_copy(update=shape | {"relative": towers})}
-    heads = {TASK: TASKS[task.name].head(task)} if task else {MLM: Head("vocabulary")}
-    if towers:
-        heads, fields["towers"] = {LM: Head("next")}, TowersConfig(**shape)
-    checkpoint = start.adapt(checkpoint, heads=heads, task=task, **fields)
+    encoder, heads = (
+        checkpoint.spec.encoder.model_copy(update=shape),
+        {TASK: TASKS[task.name].head(task)},
+    )
+    checkpoint = start.adapt(checkpoint, heads=heads, task=task, encoder=encoder)
     checkpoint.weights = build(checkpoint).state_dict()
     save_checkpoint(checkpoint, folder)
-    return checkpoint
 
 
 def headlines(data):

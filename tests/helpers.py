@@ -34,9 +34,7 @@ def tiny_checkpoint(
     tokenizer = tokenizer or tiny_tokenizer()
     shape = {"layers": 2, "width": 32, "attention_heads": 4, "ffn_width": 64, "positions": 128}
     config = EncoderConfig(**{"vocab_size": len(tokenizer), **shape, **encoder})
-    spec = ModelSpec(
-        encoder=config, towers=towers, tokenizer=tokenizer.settings, heads=heads, task=task
-    )
+    spec = ModelSpec(encoder=config, towers=towers, heads=heads, task=task)
     torch.manual_seed(0)
     weights = build(Checkpoint(spec, tokenizer, {}, "tiny", fresh=("",))).state_dict()
     weights = {name: w + spread * torch.randn_like(w) for name, w in weights.items()}

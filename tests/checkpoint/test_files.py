@@ -142,8 +142,8 @@ def test_loading_is_strict_also_for_training(foreign, tmp_path, change, message)
     ("name", "edit", "message"),
     [
         ("bernie.json", {"format_version": 99, "new": 1}, "format version 99.*Upgrade"),
-        ("config.json", {"model_type": "roberta"}, "is a roberta model"),
-        ("config.json", {"hidden_act": "swish"}, "activation"),
+        ("config.json", {"model_type": "t5"}, "is a t5 model.*bert, distilbert, .*ernie"),
+        ("config.json", {"hidden_act": "prelu"}, '"hidden_act" to "prelu"'),
         ("config.json", {"vocab_size": 9}, "vocabulary has"),
     ],
 )

@@ -13,7 +13,7 @@ from torch.nn import functional
 from bernie.backends.build import build
 from bernie.backends.torch import TorchBackend
 from bernie.checkpoint.load import load_checkpoint
-from bernie.checkpoint.names import transformers_names
+from bernie.checkpoint.names import their_names
 from bernie.data.batch import MLM, NEXT_SENTENCE, Head, Sequence, Target, pack, split_by_tokens
 from bernie.nn import attention
 from bernie.nn.dropout import dropout
@@ -55,10 +55,8 @@ def test_loss_and_gradients_equal_one_by_one(tmp_path, monkeypatch, device, leng
     learner = Learner(build(checkpoint), Hardware(torch.device(device), "fp32"))
     assert learner.accumulate(batch).item() == pytest.approx(expected.item(), abs=1e-5)
     ours, theirs = dict(learner.network.named_parameters()), dict(reference.named_parameters())
-    for name, own in zip(
-        transformers_names(list(ours), checkpoint.spec), ours.values(), strict=True
-    ):
-        torch.testing.assert_close(own.grad.cpu(), theirs[name].grad, atol=1e-5, rtol=1e-4)
+    for name, (own,) in their_names(ours, checkpoint.spec).items():
+        torch.testing.assert_close(ours[own].grad.cpu(), theirs[name].grad, atol=1e-5, rtol=1e-4)
 
 
 def test_steps_equal_plain_clipping_and_adamw(tmp_path):

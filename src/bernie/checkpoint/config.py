@@ -8,12 +8,10 @@ from pydantic import (
     Field,
     NonNegativeInt,
     PositiveInt,
-    field_serializer,
     model_validator,
 )
 
 from bernie.data.batch import Head
-from bernie.data.tokenizer import TokenizerSettings
 from bernie.errors import BernieError
 from bernie.options import Recurrence
 from bernie.tasks.base import TaskSpec
@@ -22,6 +20,10 @@ FORMAT_VERSION = 2
 MIN_WINDOW, DEFAULT_WINDOW = 8, 512
 Side = Literal["understanding", "generation"]
 Runtime = Literal["torch", "openvino", "onnx"]
+Activation = Literal[
+    "gelu", "gelu_tanh", "quick_gelu", "relu", "relu2", "relu6", "leaky_relu",
+    "silu", "mish", "hardswish", "sigmoid", "tanh", "linear",
+]  # fmt: skip
 SIDES: tuple[Side, ...] = ("understanding", "generation")
 
 
@@ -30,31 +32,36 @@ class Strict(BaseModel):
 
 
 class EncoderConfig(Strict):
-    """BERT, DistilBERT and the released ERNIE models differ only in these fields."""
+    """Model families differ only in these fields. The defaults are BERT-base."""
 
     vocab_size: PositiveInt  # embedding rows; the vocabulary may be shorter
     layers: PositiveInt = 12
     width: PositiveInt = 768
     attention_heads: PositiveInt = 12
     ffn_width: PositiveInt = 3072
-    activation: Literal["gelu", "gelu_tanh", "relu"] = "gelu"
+    activation: Activation = "gelu"
     positions: PositiveInt = 512
-    types: PositiveInt = 2
+    types: NonNegativeInt = 2  # rows of the token type embedding
     tasks: NonNegativeInt = 0  # rows of ERNIE's task embedding
     roles: NonNegativeInt = 0  # rows of ERNIE's dialogue role embedding
-    pooler: Literal["tanh", "relu"] | None = "tanh"
+    pooler: Activation | None = "tanh"
     pre_norm: bool = False
     absolute: bool = True  # has a position embedding
     relative: bool = False  # has Transformer-XL's relative attention
     norm_eps: float = 1e-12
     dropout: float = Field(0.1, ge=0, lt=1)
     attention_dropout: float = Field(0.1, ge=0, lt=1)
+    classifier_dropout: float | None = Field(None, ge=0, lt=1)  # if it is not `dropout`
     # Each layer's heads and feed-forward width, in a student. Only its compiled graph is stored.
     pruned: tuple[tuple[int, int], ...] = Field((), exclude=True)
 
     @property
     def head_width(self) -> int:
         return self.width // self.attention_heads
+
+    @property
+    def head_dropout(self) -> float:
+        return self.dropout if self.classifier_dropout is None else self.classifier_dropout
 
     @property
     def shapes(self) -> tuple[tuple[int, int], ...]:
@@ -97,9 +104,9 @@ class ModelSpec(Strict):
     """The contents of bernie.json."""
 
     format_version: int = FORMAT_VERSION
+    family: str = "bert"  # the part that names its tensors and writes its config.json
     encoder: EncoderConfig
     towers: TowersConfig | None = None
-    tokenizer: TokenizerSettings = TokenizerSettings()
     heads: dict[str, Head] = {}
     task: TaskSpec | None = None
     columns: dict[str, str] = {}  # of its training file; see `options.ModelReadOptions`
@@ -109,10 +116,6 @@ class ModelSpec(Strict):
     runtime: Runtime = "torch"  # what the weights in the folder are for
     cascade: float | None = None  # openvino: below this sureness, the second graph answers
     relations: tuple[str, ...] = ()  # what the relation head chooses among
-
-    @field_serializer("format_version")
-    def _written_as_current(self, _: int) -> int:
-        return FORMAT_VERSION  # also for a model that was opened from an older folder
 
     @property
     def width(self) -> int:

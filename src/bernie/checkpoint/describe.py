@@ -4,11 +4,14 @@ import os
 
 from bernie.checkpoint import checksums, foreign
 from bernie.checkpoint.config import FORMAT_VERSION, ModelSpec
-from bernie.checkpoint.files import SPEC_FILE, ModelFiles, as_damage, damaged
+from bernie.checkpoint.files import SPEC_FILE, WEIGHT_FILES, ModelFiles, as_damage, damaged
+from bernie.checkpoint.migrate import migrated
+from bernie.checkpoint.names import OWN
 from bernie.checkpoint.vocab import read_tokenizer
 from bernie.data.batch import RELATION, TASK
 from bernie.data.tokenizer import Tokenizer
 from bernie.errors import BernieError
+from bernie.families import FAMILIES
 from bernie.tasks import TASKS
 
 Model = str | os.PathLike[str]
@@ -29,20 +32,20 @@ def describe(files: ModelFiles) -> tuple[ModelSpec, Tokenizer]:
             f"{files.name}: the vocabulary has {len(tokenizer)} entries and the model only "
             f"{spec.encoder.vocab_size}. Use the vocab.txt that came with the weights."
         )
-    return spec.model_copy(update={"tokenizer": tokenizer.settings}), tokenizer
+    return spec, tokenizer
 
 
 def saved_by_transformers(files: ModelFiles) -> bool:
     """Saving over Bernie's folder, transformers leaves a bernie.json that may no longer be true."""
     if "transformers_version" not in files.json("config.json"):
         return False
-    if (path := files.weights()).suffix != ".safetensors":
+    if (path := files.weights()[0]).name != WEIGHT_FILES[0]:
         return True
     import safetensors  # which a serving install lacks
 
     # It drops the tensors that only Bernie knows. If they are there, it saved just the config.
     with as_damage(path), safetensors.safe_open(path, "numpy") as file:
-        return not any(name.startswith("bernie.") for name in file.offset_keys())
+        return not any(name.startswith(OWN) for name in file.offset_keys())
 
 
 def read_spec(files: ModelFiles) -> ModelSpec | None:
@@ -57,7 +60,7 @@ def read_spec(files: ModelFiles) -> ModelSpec | None:
                 f"reads up to {FORMAT_VERSION}. Upgrade Bernie to open it."
             )
         expected = saved.pop(checksums.KEY, {}).get(SPEC_FILE)
-        spec = ModelSpec.model_validate(saved)
+        spec = ModelSpec.model_validate(migrated(saved))
         if fault := _contradiction(spec):
             raise damaged(path, fault)
     checksums.verify(path, checksums.of_values(saved), expected)
@@ -76,12 +79,16 @@ def _contradiction(spec: ModelSpec) -> str | None:
         return f"it lists no head for its task, {task.name}"
     if kind.head_name == TASK and kind.head(task).size != (size := spec.heads[TASK].size):
         return f"it lists {len(task.labels)} labels for a head of {size} outputs"
-    return "it lists a label twice" if len(set(task.labels)) < len(task.labels) else None
+    repeats = len(set(task.labels)) < len(task.labels)
+    return "it lists a label twice" if repeats and spec.heads[kind.head_name].per_sequence else None
 
 
 def _foreign_spec(files: ModelFiles) -> ModelSpec:
+    config = foreign.read_config(files)
+    family = foreign.family_name(files, config)
     return ModelSpec(
-        encoder=foreign.encoder_config(foreign.read_config(files)),
+        family=family,
+        encoder=foreign.encoder_config(files, config, FAMILIES.find(family)()),
         embedding=foreign.embedding_spec(files),
         max_length=files.json("sentence_bert_config.json").get("max_seq_length"),
     )

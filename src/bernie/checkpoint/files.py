@@ -3,10 +3,11 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
-from pathlib import Path
+from functools import cached_property
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import pydantic
@@ -21,13 +22,25 @@ SPEC_FILE = "bernie.json"
 STAGED = ".staged"
 CONFIG_FILES = ("config.json", "model_config.json", "ernie_config.json")
 WEIGHT_FILES = ("model.safetensors", "pytorch_model.bin", "model_state.pdparams")
+_INDEX = ".index.json"  # after the name of a weights file, lists the shards that replace it
 _SMALL_FILES = [
     SPEC_FILE,
-    "*config.json",
-    "tokenizer.json",
-    "added_tokens.json",
+    "config_sentence_transformers.json",
     "modules.json",
-    "vocab.txt",
+    *(
+        f"{folder}{name}"
+        for folder in ("", "0_*/")  # where early sentence-transformers kept the encoder
+        for name in (
+            "tokenizer.json",
+            "added_tokens.json",
+            "special_tokens_map.json",
+            "vocab.txt",
+            "vocab.json",
+            "merges.txt",
+        )
+    ),
+    "*config.json",
+    f"*{_INDEX}",
 ]
 
 
@@ -50,7 +63,7 @@ def as_damage(what: object) -> Iterator[None]:
         elif isinstance(error, KeyError):
             cause = f"it lacks {cause}"
         raise BernieError(
-            f"{what} is damaged or not a BERT checkpoint ({cause}).\nCopy or download it again."
+            f"{what} is damaged or not a checkpoint ({cause}).\nCopy or download it again."
         ) from error
 
 
@@ -67,24 +80,22 @@ class ModelFiles:
             )
         if self.name and self.folder.is_dir():
             return
-        self.repo = ALIASES.get(self.name, self.name)
-        looks_local = isinstance(model, Path) or self.folder.parent.is_dir()
-        if not re.fullmatch(r"\w[\w.-]*/[\w.-]+", self.repo) or (
-            # Do not send the name of a mistyped local folder to the Hub.
-            looks_local and self.name not in ALIASES
-        ):
-            close = get_close_matches(self.name, ALIASES, n=1)
-            raise BernieError(
-                f"Unknown model {self.name!r}: there is no such folder or alias."
-                + (f" Did you mean {close[0]}?" if close else "")
-                + "\nGive a folder, a Hub name (owner/name) or an alias like bert-base-chinese."
-            )
+        self.repo = _hub_name(model)
         self.folder = self._download()
 
+    @cached_property
+    def _encoder_folder(self) -> str:
+        """Early sentence-transformers kept the encoder's files in a folder like 0_Transformer."""
+        if not (self.folder / "modules.json").is_file() or self._first(CONFIG_FILES[:1], ""):
+            return ""
+        return min((path.parent.name for path in self.folder.glob("0_*/config.json")), default="")
+
     def find(self, *names: str) -> Path | None:
-        candidates = (
-            folder / name for name in names for folder in (self.folder / STAGED, self.folder)
-        )
+        return self._first(names, self._encoder_folder)
+
+    def _first(self, names: Iterable[str], inner: str) -> Path | None:
+        folders = self.folder / STAGED, self.folder / inner, self.folder
+        candidates = (folder / name for name in names for folder in folders)
         return next((path for path in candidates if path.is_file()), None)
 
     def require(self, *names: str) -> Path:
@@ -117,13 +128,54 @@ class ModelFiles:
             raise damaged(path, f"it holds only {json.dumps(content)[:40]}")
         return content
 
-    def weights(self) -> Path:
-        for name in WEIGHT_FILES:
-            if self.repo and not self.find(*WEIGHT_FILES):
-                self.folder = self._download(name)
-        return self.require(*WEIGHT_FILES)
+    def weights(self, folder: str = "") -> list[Path]:
+        """The one file, or its shards: the encoder's, or those of the module in `folder`."""
+        names = [str(PurePosixPath(folder, name)) for name in WEIGHT_FILES]
+        whole = [name + suffix for name in names for suffix in ("", _INDEX)]
+        for name in names:
+            if not self.find(*whole):
+                self._fetch(name)
+        path = self.find(*whole) or self.require(*names)
+        if not path.name.endswith(_INDEX):
+            return [path]
+        with as_damage(path):
+            listed = json.loads(path.read_bytes())["weight_map"].values()
+            shards = sorted({str(PurePosixPath(folder, Path(name).name)) for name in listed})
+        if not shards:
+            raise damaged(path, "it lists no shards")
+        self._fetch(*(name for name in shards if not self.find(name)))
+        return [self.require(name) for name in shards]
+
+    def _fetch(self, *names: str) -> None:
+        if self.repo and names:
+            inner = [str(PurePosixPath(self._encoder_folder, name)) for name in names]
+            self.folder = self._download(*names, *inner)
 
     def _download(self, *weights: str) -> Path:
         from bernie.checkpoint.hub import download
 
         return download(str(self.repo), [*_SMALL_FILES, *weights], progress=bool(weights))
+
+
+def _hub_name(model: str | os.PathLike[str]) -> str:
+    """`owner/name[@revision]`, for a model that is no folder."""
+    given = os.fspath(model)
+    name, at, revision = given.partition("@")
+    repo = ALIASES.get(name, name)
+    well_formed = re.fullmatch(r"\w[\w.-]*/[\w.-]+", repo) and bool(at) == bool(revision)
+    if not well_formed or (isinstance(model, Path) and name not in ALIASES):
+        close = get_close_matches(name, ALIASES, n=1)
+        raise BernieError(
+            f"Unknown model {given!r}: there is no such folder or alias."
+            + (f" Did you mean {close[0]}?" if close else "")
+            + "\nGive a folder, a Hub name (owner/name) or an alias like bert-base-chinese."
+        )
+    # The name of a mistyped local model should not be sent to the Hub.
+    if not at and name not in ALIASES:
+        beside = [path.parent.name for path in Path(name).parent.glob("*/*config.json")]
+        if close := get_close_matches(Path(name).name, beside, n=1, cutoff=0.85):
+            raise BernieError(
+                f"Unknown model {given!r}: there is no such folder. Did you mean "
+                f"{Path(name).with_name(close[0])}?\nFor the Hub's model, give {name}@main."
+            )
+    return repo + at + revision

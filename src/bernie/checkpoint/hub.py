@@ -19,13 +19,18 @@ class _NoBar(tqdm):
         super().__init__(*arguments, **keywords | {"disable": True})
 
 
-def download(repo: str, patterns: list[str], progress: bool) -> Path:
-    """The folder that holds those of the repository's files that match."""
+def download(name: str, patterns: list[str], progress: bool) -> Path:
+    """The folder that holds those files of `owner/name[@revision]` that match."""
+    repo, _, revision = name.partition("@")
     # The client would otherwise describe this machine in its requests.
     was_disabled, constants.HF_HUB_DISABLE_TELEMETRY = constants.HF_HUB_DISABLE_TELEMETRY, True
     try:
         bar = None if progress else _NoBar
-        return Path(hub.snapshot_download(repo, allow_patterns=patterns, tqdm_class=bar))
+        return Path(
+            hub.snapshot_download(
+                repo, revision=revision or None, allow_patterns=patterns, tqdm_class=bar
+            )
+        )
     except (
         errors.HfHubHTTPError,
         errors.LocalEntryNotFoundError,
@@ -33,7 +38,7 @@ def download(repo: str, patterns: list[str], progress: bool) -> Path:
     ) as error:
         cause = str(error).strip().partition("\n")[0][:200]
         raise BernieError(
-            f"Cannot load {repo!r}: it is no folder, and the Hugging Face Hub did not serve it.\n"
+            f"Cannot load {name!r}: it is no folder, and the Hugging Face Hub did not serve it.\n"
             f"({cause})\n"
             "Check the name and the network; HF_ENDPOINT selects a mirror, HF_TOKEN a login."
         ) from error

@@ -10,8 +10,8 @@ from bernie.checkpoint import checksums, foreign
 from bernie.checkpoint.config import ModelSpec
 from bernie.checkpoint.describe import Model, describe, read_spec, saved_by_transformers
 from bernie.checkpoint.files import CONFIG_FILES, ModelFiles, as_damage
-from bernie.checkpoint.names import Format
-from bernie.checkpoint.weights import read_weights
+from bernie.checkpoint.names import architecture, family_of
+from bernie.checkpoint.weights import WeightFiles
 from bernie.data.batch import MLM, NEXT_SENTENCE, TASK, Head
 from bernie.data.tokenizer import Tokenizer
 from bernie.errors import BernieError, note
@@ -42,15 +42,26 @@ def read_checkpoint(files: ModelFiles) -> Checkpoint:
         raise BernieError(
             f"{files.name} was written by `bernie {made_by}`. Give the original model."
         )
-    path, own, layers = files.weights(), read_spec(files), spec.encoder.layers
+    paths, own = files.weights(), read_spec(files)
+    family, layers = family_of(spec), spec.encoder.layers
     if own and not saved_by_transformers(files):
-        weights = read_weights(path, "bert", layers, checksums.recorded(files, path.name))
+        stored = WeightFiles(paths, checksums.recorded(files, paths[0].name))
+        weights = stored.take(family, architecture(spec), layers)
         return Checkpoint(spec, tokenizer, weights, files.name)
-    config = foreign.read_config(files)
-    format: Format = "distilbert" if config.get("model_type") == "distilbert" else "bert"
-    weights = read_weights(path, "paddle" if path.suffix == ".pdparams" else format, layers, None)
+    config, stored = foreign.read_config(files), WeightFiles(paths)
+    if stored.paddle and spec.family not in ("bert", "ernie"):
+        raise BernieError(
+            f"{files.name} is a {spec.family} model. From Paddle, Bernie reads BERT and ERNIE."
+        )
     with as_damage(files.require(*CONFIG_FILES)):
-        spec = _complete(spec, config, weights)
+        kind = foreign.stated_architecture(config)
+        if not kind and (kind := foreign.likely_architecture(config, family, list(stored.tensors))):
+            note(
+                f"{files.name} is read as {family.class_prefix}For{kind}, going by its tensors. "
+                'If it is not, set "architectures" in its config.json.'
+            )
+        weights = stored.take(family, kind, layers)
+        spec = _complete(spec, config, kind, weights)
     if own:
         spec = _with_remembered(spec, own, files)
     return Checkpoint(spec, tokenizer, weights, files.name)
@@ -69,17 +80,14 @@ def _with_remembered(spec: ModelSpec, own: ModelSpec, files: ModelFiles) -> Mode
     return spec.model_copy(update=update)
 
 
-def _complete(spec: ModelSpec, config: dict[str, Any], weights: dict[str, Tensor]) -> ModelSpec:
+def _complete(
+    spec: ModelSpec, config: dict[str, Any], kind: str | None, weights: dict[str, Tensor]
+) -> ModelSpec:
     """Add what only the tensors tell: flags such as `use_task_id` differ between versions."""
-    distilled = config.get("model_type") == "distilbert"
-    if distilled:  # which is BERT with a segment embedding of zeros
-        weights["embeddings.segment.weight"] = torch.zeros(spec.encoder.types, spec.encoder.width)
     if config.get("use_task_id") is False:
         weights.pop("embeddings.task.weight", None)
-    if row := config.get("task_id"):  # PaddleNLP adds this row, and Bernie adds the first
+    elif row := config.get("task_id"):  # PaddleNLP adds this row, and Bernie adds the first
         weights["embeddings.task.weight"] = weights["embeddings.task.weight"].roll(-row, 0)
-    pooler = ("relu" if distilled else "tanh") if "pooler.weight" in weights else None
-    encoder = {"tasks": len(weights.get("embeddings.task.weight", ())), "pooler": pooler}
 
     heads = {}
     decoder = weights.pop("heads.mlm.weight", None)
@@ -94,14 +102,14 @@ def _complete(spec: ModelSpec, config: dict[str, Any], weights: dict[str, Tensor
         heads[NEXT_SENTENCE] = Head("pooled", 2)
     task = None
     if (last := weights.get(f"heads.{TASK}.weight")) is not None and (
-        task := foreign.task_spec(config, len(last))
+        task := foreign.task_spec(config, kind, len(last))
     ):
         heads[TASK] = TASKS[task.name].head(task)
-        # Where nobody named the labels, a config may list two placeholders for any number.
-        names = list((config.get("id2label") or {}).values())
-        if task.labels and len(names) != len(last) and set(names) - {"LABEL_0", "LABEL_1"}:
-            raise ValueError(f"id2label has {len(names)} labels for {len(last)} outputs")
-    if any(head.kind == "pooled" for head in heads.values()):
-        encoder["pooler"] = pooler or "tanh"  # if it is absent, building names it
+    # If a head needs the pooler and the file has none, building the network names it.
+    pooled = "pooler.weight" in weights or any(head.kind == "pooled" for head in heads.values())
+    encoder = {
+        "tasks": len(weights.get("embeddings.task.weight", ())),
+        "pooler": family_of(spec).pooler(spec.encoder) if pooled else None,
+    }
     update = {"encoder": spec.encoder.model_copy(update=encoder), "heads": heads, "task": task}
     return spec.model_copy(update=update)

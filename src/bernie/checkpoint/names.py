@@ -1,88 +1,105 @@
-"""Tensor names in transformers and PaddleNLP, mapped both ways to Bernie's."""
+"""Tensor names in transformers and PaddleNLP, mapped both ways to Bernie's by a family's tables."""
 
 import re
-from typing import Literal
+from collections import defaultdict
+from collections.abc import Iterable
 
 from bernie.checkpoint.config import ModelSpec
-from bernie.data.batch import TASK
+from bernie.data.batch import MLM, NEXT_SENTENCE, TASK
+from bernie.families import FAMILIES
+from bernie.families.base import Family, Names
 
-Format = Literal["bert", "distilbert", "paddle"]
-_FORMATS = ("bert", "distilbert", "paddle")
+SEQUENCE, TOKEN, ANSWER = "SequenceClassification", "TokenClassification", "QuestionAnswering"
+OWN = "bernie."  # before what transformers has no name for
 
-# Bernie's name, then its name in each format.
-_ENCODER = [
-    ("embeddings.word", *["embeddings.word_embeddings"] * 3),
-    ("embeddings.position", *["embeddings.position_embeddings"] * 3),
-    ("embeddings.segment", *["embeddings.token_type_embeddings"] * 3),
-    ("embeddings.task", *["embeddings.task_type_embeddings"] * 3),
-    ("embeddings.norm", "embeddings.LayerNorm", "embeddings.LayerNorm", "embeddings.layer_norm"),
-    ("pooler", "pooler.dense", "pre_classifier", "pooler.dense"),
-]
-_BLOCKS = ("blocks", "encoder.layer", "transformer.layer", "encoder.layers")
-_BLOCK = [
-    ("query", "attention.self.query", "attention.q_lin", "self_attn.q_proj"),
-    ("key", "attention.self.key", "attention.k_lin", "self_attn.k_proj"),
-    ("value", "attention.self.value", "attention.v_lin", "self_attn.v_proj"),
-    ("attention_out", "attention.output.dense", "attention.out_lin", "self_attn.out_proj"),
-    ("attention_norm", "attention.output.LayerNorm", "sa_layer_norm", "norm1"),
-    ("up", "intermediate.dense", "ffn.lin1", "linear1"),
-    ("down", "output.dense", "ffn.lin2", "linear2"),
-    ("ffn_norm", "output.LayerNorm", "output_layer_norm", "norm2"),
-]
-_MLM = "cls.predictions"
-_HEADS = [
-    ("heads.mlm.dense", f"{_MLM}.transform.dense", "vocab_transform", f"{_MLM}.transform"),
-    ("heads.mlm.norm", f"{_MLM}.transform.LayerNorm", "vocab_layer_norm", f"{_MLM}.layer_norm"),
-    # Its weight is the word embedding, which some files repeat.
-    ("heads.mlm", _MLM, "vocab_projector", _MLM),
-    ("heads.next-sentence", *["cls.seq_relationship"] * 3),
-]
-_OWN = "bernie."  # before what transformers has no name for
-_SPELLINGS = [
-    (r"^(bert|ernie|distilbert)\.", ""),
+# Where PaddleNLP's BERT and ERNIE differ from transformers'.
+_PADDLE = {
+    "embeddings.norm": "embeddings.layer_norm",
+    "blocks.{n}.query": "encoder.layers.{n}.self_attn.q_proj",
+    "blocks.{n}.key": "encoder.layers.{n}.self_attn.k_proj",
+    "blocks.{n}.value": "encoder.layers.{n}.self_attn.v_proj",
+    "blocks.{n}.attention_out": "encoder.layers.{n}.self_attn.out_proj",
+    "blocks.{n}.attention_norm": "encoder.layers.{n}.norm1",
+    "blocks.{n}.up": "encoder.layers.{n}.linear1",
+    "blocks.{n}.down": "encoder.layers.{n}.linear2",
+    "blocks.{n}.ffn_norm": "encoder.layers.{n}.norm2",
+    "heads.mlm.dense": "cls.predictions.transform",
+    "heads.mlm.norm": "cls.predictions.layer_norm",
+    f"heads.{TASK}": "classifier",
+}
+_RESPELLINGS = [
     (r"\.gamma$", ".weight"),
     (r"\.beta$", ".bias"),
-    (r"^cls\.predictions\.decoder[._]", "cls.predictions."),
-    (r"^qa_outputs\.", "classifier."),
+    (r"\.decoder[._](weight|bias)$", r".\1"),  # a masked-LM head's last layer has two names
 ]
+_BUFFERS = ("embeddings.position_ids", "embeddings.token_type_ids")
 
 
-def _modules(format: Format, layers: int) -> tuple[dict[str, str], dict[str, str]]:
-    """Their module names by ours: in the encoder, and outside it."""
-    column = 1 + _FORMATS.index(format)
-    encoder = {row[0]: row[column] for row in _ENCODER} | {
-        f"blocks.{n}.{row[0]}": f"{_BLOCKS[column]}.{n}.{row[column]}"
-        for n in range(layers)
-        for row in _BLOCK
-    }
-    return encoder, {row[0]: row[column] for row in _HEADS} | {f"heads.{TASK}": "classifier"}
+def family_of(spec: ModelSpec) -> Family:
+    """BERT that training has given a task embedding is ERNIE."""
+    return FAMILIES.find("ernie" if spec.family == "bert" and spec.encoder.tasks else spec.family)()
 
 
-def our_names(names: list[str], format: Format, layers: int) -> list[str]:
-    """A name that is not in the map keeps its spelling, less the model's prefix."""
-    encoder, heads = _modules(format, layers)
-    ours = {theirs: name for name, theirs in (encoder | heads).items()}
+def architecture(spec: ModelSpec) -> str | None:
+    """Which of transformers' model classes has this model's heads, as in BertFor..."""
+    head, known = spec.heads.get(TASK), family_of(spec).heads
+    if head and head.kind == "pooled":
+        found = SEQUENCE
+    elif head and head.kind == "token":
+        found = ANSWER if head.loss == "span" else TOKEN
+    elif MLM in spec.heads:
+        both = NEXT_SENTENCE in spec.heads and "PreTraining" in known
+        found = "PreTraining" if both else "MaskedLM"
+    else:
+        return None
+    return found if found in known else None
+
+
+def our_names(
+    names: Iterable[str], family: Family, architecture: str | None, layers: int, paddle: bool
+) -> list[list[str]]:
+    """For each of their tensors, ours that it holds: one, several end to end, or none."""
+    modules = family.names | _heads(family, architecture)
+    theirs = _by_layer(modules | _PADDLE if paddle else modules, layers)
+    # The encoder's own pooler is dead weight where the classifier brings another.
+    ours: dict[str, list[str]] = defaultdict(list, {name: [] for name in family.names.values()})
+    for module, their_module in theirs.items():
+        ours[their_module].append(module)
     result = []
     for name in names:
-        for pattern, replacement in _SPELLINGS:
+        name = re.sub(rf"^({re.escape(family.tensor_prefix)}|bert|ernie)\.", "", name)
+        for pattern, replacement in _RESPELLINGS:
             name = re.sub(pattern, replacement, name)
-        module, dot, leaf = name.removeprefix(_OWN).rpartition(".")
-        result.append(ours.get(module, module) + dot + leaf)
+        module, dot, leaf = name.rpartition(".")
+        found = ours.get(module, [module.removeprefix(OWN)])
+        unused = name.startswith((*_BUFFERS, *family.unused))
+        result.append([] if unused else [own + dot + leaf for own in found])
     return result
 
 
-def family(spec: ModelSpec) -> str:
-    """Which of transformers' models it is saved as."""
-    return "ernie" if spec.encoder.tasks else "bert"
+def their_names(names: Iterable[str], spec: ModelSpec) -> dict[str, list[str]]:
+    """The tensors of a file that transformers opens, each with those of ours that it holds."""
+    family = family_of(spec)
+    encoder = {ours: f"{family.tensor_prefix}.{theirs}" for ours, theirs in family.names.items()}
+    theirs = _by_layer(encoder | _heads(family, architecture(spec)), spec.encoder.layers)
+    order = {module: number for number, module in enumerate(theirs)}
+    result = defaultdict(list)
+    for name in sorted(names, key=lambda name: order.get(name.rpartition(".")[0], -1)):
+        module, _, leaf = name.rpartition(".")
+        result[f"{theirs.get(module, OWN + module)}.{leaf}"].append(name)
+    return result
 
 
-def transformers_names(names: list[str], spec: ModelSpec) -> list[str]:
-    encoder, heads = _modules("bert", spec.encoder.layers)
-    theirs = {name: f"{family(spec)}.{module}" for name, module in encoder.items()} | heads
-    if head := spec.heads.get(TASK):
-        if head.loss == "span":
-            theirs[f"heads.{TASK}"] = "qa_outputs"
-        elif head.kind == "mean":  # as `classifier`, transformers would apply it to [CLS]
-            del theirs[f"heads.{TASK}"]
-    split = (name.rpartition(".") for name in names)
-    return [f"{theirs.get(module, _OWN + module)}.{leaf}" for module, _, leaf in split]
+def _heads(family: Family, architecture: str | None) -> Names:
+    """The architecture's own, and the pre-training heads unless it uses their names itself."""
+    own = family.heads.get(architecture or "", {})
+    pretraining = family.heads.get("MaskedLM", {}) | family.heads.get("PreTraining", {})
+    return {ours: name for ours, name in pretraining.items() if name not in own.values()} | own
+
+
+def _by_layer(names: Names, layers: int) -> Names:
+    return {
+        ours.format(n=n): theirs.format(n=n)
+        for ours, theirs in names.items()
+        for n in range(layers if "{n}" in ours else 1)
+    }

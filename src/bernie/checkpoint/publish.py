@@ -19,7 +19,14 @@ from bernie.data.tokenizer import Tokenizer
 from bernie.errors import BernieError
 
 # Parts of a model that only some have. Left beside a new model, they would be read as its own.
-_OPTIONAL_FILES = ("added_tokens.json", "special_tokens_map.json", "model.onnx.data")
+_OPTIONAL_FILES = (
+    "added_tokens.json",
+    "special_tokens_map.json",
+    "vocab.txt",
+    "vocab.json",
+    "merges.txt",
+    "model.onnx.data",
+)
 _STALE_LIST = ".stale"  # in the staged folder: the old files that are to go
 
 
@@ -78,7 +85,6 @@ def write_description(
     spec: ModelSpec, tokenizer: Tokenizer, folder: Path, sums: dict[str, str] | None = None
 ) -> None:
     """`sums` are the checksums of the files that hold the weights."""
-    spec = spec.model_copy(update={"tokenizer": tokenizer.settings})
     config = transformers_config(spec, tokenizer.pad)
     saved = json.loads(spec.model_dump_json())
     saved[checksums.KEY] = {

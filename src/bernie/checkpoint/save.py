@@ -5,10 +5,11 @@ from functools import partial
 from pathlib import Path
 
 import safetensors.torch
+import torch
 
 from bernie.checkpoint.files import SPEC_FILE
 from bernie.checkpoint.load import Checkpoint
-from bernie.checkpoint.names import transformers_names
+from bernie.checkpoint.names import their_names
 from bernie.checkpoint.publish import publish, write_description
 from bernie.checkpoint.weights import checksum_of
 
@@ -17,9 +18,16 @@ def save_checkpoint(checkpoint: Checkpoint, folder: Path) -> None:
     publish(folder, partial(write_checkpoint, checkpoint))
 
 
+def transformers_tensors(checkpoint: Checkpoint) -> dict[str, torch.Tensor]:
+    weights = checkpoint.weights
+    return {
+        theirs: torch.cat([weights[name] for name in ours]) if ours[1:] else weights[ours[0]]
+        for theirs, ours in their_names(weights, checkpoint.spec).items()
+    }
+
+
 def write_checkpoint(checkpoint: Checkpoint, draft: Path) -> None:
-    names = transformers_names(list(checkpoint.weights), checkpoint.spec)
-    tensors = dict(zip(names, checkpoint.weights.values(), strict=True))
+    tensors = transformers_tensors(checkpoint)
     path = draft / "model.safetensors"
     sums = {path.name: checksum_of(tensors)}
     write_description(checkpoint.spec, checkpoint.tokenizer, draft, sums)

@@ -14,7 +14,7 @@ from bernie.errors import BernieError, note
 
 def from_scratch(size: str, tokenizer: Tokenizer) -> Checkpoint:
     trunk, towers = tower_preset(size, len(tokenizer))
-    spec = ModelSpec(encoder=trunk, towers=towers, tokenizer=tokenizer.settings)
+    spec = ModelSpec(encoder=trunk, towers=towers)
     return Checkpoint(spec, tokenizer, {}, size, fresh=("",))
 
 

@@ -16,7 +16,16 @@ from bernie.nn.relative import RelativePositions
 ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
     "gelu": functional.gelu,
     "gelu_tanh": partial(functional.gelu, approximate="tanh"),
+    "quick_gelu": lambda x: x * torch.sigmoid(1.702 * x),
     "relu": functional.relu,
+    "relu2": lambda x: functional.relu(x).square(),
+    "relu6": functional.relu6,
+    "leaky_relu": functional.leaky_relu,
+    "silu": functional.silu,
+    "mish": functional.mish,
+    "hardswish": functional.hardswish,
+    "sigmoid": torch.sigmoid,
+    "linear": lambda x: x,
     "tanh": torch.tanh,
 }
 
@@ -32,7 +41,7 @@ class Embeddings(nn.Module):
         self.rate = config.dropout
         self.word = _table(config.vocab_size, config.width)
         self.position = _table(config.positions, config.width) if config.absolute else None
-        self.segment = _table(config.types, config.width)
+        self.segment = _table(config.types, config.width) if config.types else None
         self.task = _table(config.tasks, config.width) if config.tasks else None
         self.role = _table(config.roles, config.width) if config.roles else None
         self.norm = nn.LayerNorm(config.width, config.norm_eps)
@@ -46,16 +55,25 @@ class Embeddings(nn.Module):
         roles: Tensor | None,
     ) -> Tensor:
         """Where `roles` is set, the role embedding takes the segment embedding's place."""
-        segments: Tensor = self.segment.weight
-        if roles is not None and self.role is not None:
-            type_ids = type_ids + roles * len(segments)
-            segments = torch.cat([segments, self.role.weight])
-        x = self.word(ids) + functional.embedding(type_ids, segments)
+        x = self.word(ids)
+        if (by_type := self._by_type(type_ids, roles)) is not None:
+            x = x + by_type
         if self.position is not None:
             x = x + self.position(positions)
         if self.task is not None:
             x = x + self.task(task_ids)
         return dropout(self.norm(x), self.rate, self.training)
+
+    def _by_type(self, type_ids: Tensor, roles: Tensor | None) -> Tensor | None:
+        """A model with one token type, or none, does not tell the texts of a pair apart."""
+        segments = None if self.segment is None else self.segment.weight
+        if roles is None or self.role is None:
+            if segments is None or len(segments) == 1:
+                return segments
+            return functional.embedding(type_ids, segments)
+        segments = torch.zeros_like(self.role.weight[:1]) if segments is None else segments
+        rows = torch.where(roles, type_ids + len(segments), type_ids.clamp(max=len(segments) - 1))
+        return functional.embedding(rows, torch.cat([segments, self.role.weight]))
 
 
 class Block(nn.Module):

@@ -23,7 +23,7 @@ class Network(nn.Module):
         config = self.config = spec.encoder
         self.spec = spec
         self.declared = spec.heads | VECTOR_HEADS
-        self.rate = config.dropout  # of the heads
+        self.rate = config.head_dropout  # of the heads
         self.embeddings = Embeddings(config)
         self.blocks = Stack(config)
         self.add_upper_layers()
@@ -101,7 +101,7 @@ class Network(nn.Module):
 
     def scale_dropout(self, share: float, trunk_share: float) -> None:
         """Set each rate to a share of the config's."""
-        self.rate = share * self.config.dropout
+        self.rate = share * self.config.head_dropout
         self.embeddings.rate = trunk_share * self.config.dropout
         trunk = set(self.blocks.each())
         for block in self.modules():

@@ -8,16 +8,18 @@ import torch
 from bernie.checkpoint.config import ModelSpec
 from bernie.checkpoint.describe import Model
 from bernie.checkpoint.load import Checkpoint, load_checkpoint
+from bernie.checkpoint.names import family_of
 from bernie.checkpoint.presets import preset
 from bernie.data.batch import Head
 from bernie.data.tokenizer import Tokenizer
 from bernie.errors import note
 
-_BODY = ("embeddings.", "blocks.", "towers.", "encoder.", "transformer.")
+# All but the heads. The last three are unmapped names of other libraries, kept to be refused.
+_BODY = ("embeddings.", "blocks.", "towers.", "pooler", "encoder.", "transformer.", "layers.")
 
 
 def from_scratch(size: str, tokenizer: Tokenizer) -> Checkpoint:
-    spec = ModelSpec(encoder=preset(size, len(tokenizer)), tokenizer=tokenizer.settings)
+    spec = ModelSpec(encoder=preset(size, len(tokenizer)))
     return Checkpoint(spec, tokenizer, {}, size, fresh=("",))
 
 
@@ -49,32 +51,33 @@ def adapt(
     embedding repeats an old one, or is zero.
     """
     spec, old = checkpoint.spec, checkpoint.weights
+    encoder, family = spec.encoder, family_of(spec)
     kept = [name for name, head in heads.items() if spec.heads.get(name) == head]
     prefixes = (*_BODY, *(f"heads.{name}." for name in kept))
     fresh = [f"heads.{name}." for name in heads if name not in kept]
-    if spec.encoder.pooler == "tanh":
-        prefixes += ("pooler.",)
-    else:  # DistilBERT's, if any, is part of its classifier
-        fresh.append("pooler.")
     weights = {name: tensor for name, tensor in old.items() if name.startswith(prefixes)}
+    if not encoder.pooler:
+        fresh.append("pooler.")
 
-    encoder = spec.encoder
-    rows = {"types": max(types, encoder.types), "tasks": max(tasks, encoder.tasks)}
-    rows["roles"] = max(roles, encoder.roles)
-    if (segments := old.get("embeddings.segment.weight")) is not None:
-        task_table = old.get("embeddings.task.weight", torch.zeros(1, encoder.width))
-        role_table = old.get("embeddings.role.weight", segments[:roles])
+    # A row that transformers' model of this family lacks would change the saved model's outputs.
+    wanted = {"types": types, "tasks": tasks}
+    rows = {field: getattr(encoder, field) for field in wanted}
+    rows |= {field: max(rows[field], wanted[field]) for field in family.growing}
+    rows["roles"] = max(roles, encoder.roles)  # only dialogues use them, and only in pre-training
+    if (words := old.get("embeddings.word.weight")) is not None:
+        zeros = torch.zeros(1, words.shape[1])
+        segments = old.get("embeddings.segment.weight", zeros)
         for name, table, count, repeated in [
             ("segment", segments, rows["types"], -1),
-            ("task", task_table, rows["tasks"], 0),
-            ("role", role_table, rows["roles"], -1),
+            ("task", old.get("embeddings.task.weight", zeros), rows["tasks"], 0),
+            ("role", old.get("embeddings.role.weight", segments[:roles]), rows["roles"], -1),
         ]:
             if count:
                 extra = table[repeated].expand(max(0, count - len(table)), -1)
                 weights[f"embeddings.{name}.weight"] = torch.cat([table, extra])
 
     update = {
-        "encoder": encoder.model_copy(update=rows | {"pooler": "tanh"}),
+        "encoder": encoder.model_copy(update=rows | {"pooler": family.pooler(encoder)}),
         "heads": heads,
         "task": None,
         "columns": {},

@@ -20,7 +20,7 @@ def kept_outputs(checkpoint: Checkpoint, task: Task) -> list[int] | None:
     spec, known, head = task.spec, checkpoint.spec.task, task.head(task.spec)
     if known is None or (known.name, set(known.labels)) != (spec.name, set(spec.labels)):
         return None
-    reusable = checkpoint.spec.heads.get(TASK) == head and checkpoint.spec.encoder.pooler != "relu"
+    reusable = checkpoint.spec.heads.get(TASK) == head
     if not reusable or head.loss == "squared":  # whose scale is the old data's
         return None
     return [known.labels.index(label) for label in spec.labels] or list(range(head.size))

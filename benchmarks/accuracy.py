@@ -94,7 +94,7 @@ def run(name, options, scratch):
         model = bernie.finetune(train, dev=dev, task=task, model=model, out=out, **settings)
     else:
         model = bernie.load(model)
-    records = read_labelled(test, ReadOptions(), model.spec.task.name).records
+    records = read_labelled(test, ReadOptions(), model.spec.task.fields()).records
     if options.share < 1:
         records = random.Random(0).sample(records, round(options.share * len(records)))
     results = {name: list(predict_records(model.task, model.backend, records))}

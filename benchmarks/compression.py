@@ -211,7 +211,8 @@ def main():
     original = bernie.load(flags.original, device="cpu")
     task = original.task
     train, test = (
-        read_labelled(f, ReadOptions(), task.spec.name).records for f in (flags.train, flags.test)
+        read_labelled(f, ReadOptions(), task.spec.fields()).records
+        for f in (flags.train, flags.test)
     )
     test = test[:: flags.every]
     calibration = sequences_of(task.encode(random.Random(0).sample(train, 300)))

@@ -78,7 +78,7 @@ def save_model(model, feature, labels, folder):
         feature,
         names * (feature not in ("regress", "qa")),
         feature in ("qa", "rank"),
-        strict=feature == "tag",
+        {"strict": True} if feature == "tag" else {},
     )
     torch.manual_seed(0)
     checkpoint = start.from_model(model)

@@ -108,7 +108,7 @@ def report(log, expected):
 def offline(options):
     model = bernie.load(options.model)
     spec = model.task.spec
-    records = read_inputs(options.file, ReadOptions(), spec.name, pair=spec.pair)
+    records = read_inputs(options.file, ReadOptions(), spec.fields())
     inputs = [
         {"id": number, "text": record.text} | ({} if record.pair is None else {"pair": record.pair})
         for number, record in enumerate(islice(records, options.count))

@@ -55,7 +55,7 @@ def main():
     spec, original = teacher.spec, TorchBackend.for_prediction(teacher, RUN)
     task = TASKS[spec.task.name](spec.task, teacher.tokenizer, spec.window(None))
     train, dev, test = (
-        read_labelled(file, ReadOptions(), spec.task.name).records
+        read_labelled(file, ReadOptions(), spec.task.fields()).records
         for file in (flags.train, flags.dev, flags.test)
     )
     sequences = sequences_of(task.encode([replace(r, words=None) for r in train]))

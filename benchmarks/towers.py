@@ -22,6 +22,7 @@ from bernie.checkpoint.load import load_checkpoint
 from bernie.checkpoint.save import save_checkpoint
 from bernie.data.corpus import read_documents
 from bernie.data.readers import read_labelled
+from bernie.data.readers.fields import TargetTexts
 from bernie.ernie3.starting_points import warm_start
 from bernie.options import ReadOptions, RunOptions
 from bernie.tasks.generate import rouge_l
@@ -101,7 +102,7 @@ def questions(flags):
     path = flags.data / "ernie-kit/question-generation/dev.tsv"
     rows = [
         {"text": r.text, "pair": r.pair, "target": r.label}
-        for r in read_labelled(path, ReadOptions(), "generate").records
+        for r in read_labelled(path, ReadOptions(), TargetTexts()).records
     ]
     held = set(list(dict.fromkeys(row["text"] for row in rows))[::10])
     test, train = ([row for row in rows if (row["text"] in held) == side] for side in (True, False))

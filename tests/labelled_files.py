@@ -2,8 +2,22 @@
 
 import json
 
-from bernie.data.readers import read_labelled
+from bernie.data import readers
+from bernie.data.readers.fields import Texts
 from bernie.options import ReadOptions
+from bernie.tasks import TASKS
+
+
+def fields_of(task, **model):
+    return TASKS[task].fields(task, **model) if task else Texts(**model)
+
+
+def read_labelled(data, options, task=None, **model):
+    return readers.read_labelled(data, options, fields_of(task, **model))
+
+
+def read_inputs(data, options, task, **model):
+    return readers.read_inputs(data, options, fields_of(task, **model))
 
 
 def reader(folder):

@@ -6,7 +6,6 @@ import json
 import subprocess
 import sys
 from pathlib import Path
-from typing import get_args
 
 import pyarrow.parquet as pq
 import pytest
@@ -15,7 +14,6 @@ from helpers import reviews, save_tiny
 import bernie
 from bernie.cli import main
 from bernie.data.vocabulary import train_vocabulary
-from bernie.options import TaskName
 from bernie.tasks import TASKS
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -146,4 +144,5 @@ def test_the_shipped_example_trains(command, tmp_path):
 
 
 def test_every_task_can_be_asked_for():
-    assert set(TASKS) == set(get_args(TaskName))
+    names = {"classify", "multilabel", "regress", "tag", "qa", "rank", "generate"}
+    assert set(TASKS.built_in()) >= names

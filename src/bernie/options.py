@@ -8,7 +8,6 @@ from typing import Any, Literal, get_args
 
 from bernie.errors import BernieError
 
-TaskName = Literal["classify", "multilabel", "regress", "tag", "qa", "rank", "generate"]
 Recurrence = Literal["same-layer", "previous-layer"]
 Precision = Literal["auto", "fp32", "bf16", "fp16"]
 Offsets = Literal["characters", "utf-16"]

@@ -1,7 +1,6 @@
 """A loaded model, and the one path from records to results: encode, pack, run, decode."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from typing import Any, cast
 
@@ -10,12 +9,13 @@ import numpy as np
 from bernie.checkpoint.config import ModelSpec
 from bernie.checkpoint.describe import Model, describe
 from bernie.checkpoint.files import SPEC_FILE, ModelFiles
+from bernie.checkpoint.own_parts import require_parts
 from bernie.data.backend import Backend
 from bernie.data.batch import LM, MLM, RELATION, Floats, Sequence
 from bernie.data.chunks import chunks
 from bernie.data.readers import read_inputs, read_labelled
+from bernie.data.readers.fields import Texts
 from bernie.data.records import Record
-from bernie.data.spacing import Speller
 from bernie.data.text import StrPath
 from bernie.data.tokenizer import Tokenizer
 from bernie.data.unreadable import is_unreadable
@@ -28,27 +28,26 @@ from bernie.options import (
     with_saved_columns,
 )
 from bernie.report.errors import check_errors_file, write_errors
-from bernie.tasks import TASKS
-from bernie.tasks.base import Result, Task, by_record, sequences_of
+from bernie.tasks.base import NEW_TOKENS, Result, Task
 from bernie.tasks.decoding import Search
 from bernie.tasks.embed import embed
 from bernie.tasks.fill_mask import fill_mask
-from bernie.tasks.language_model import NEW_TOKENS, opening, perplexity
-from bernie.tasks.qa import Answering
+from bernie.tasks.language_model import opening, perplexity
 from bernie.tasks.relations import relation_scores
 from bernie.tasks.whole_text import cut
 
 
 def load(model: Model, **options: Any) -> "Predictor":
-    """Open a Hub name, an alias or a folder. Options: device, precision, max_length."""
+    """Open a Hub name, an alias or a folder. Options: device, precision, max_length, parts."""
     run, files = RunOptions(**options), ModelFiles(model)
+    parts = require_parts(files, run.parts)
     if files.json(SPEC_FILE).get("runtime") == "openvino":
         from bernie.backends.openvino import open_compressed
 
         spec, tokenizer = describe(files)
         # Its spec lists no head but the task's, so nothing asks it for more than `run`.
         runner = cast(Backend, open_compressed(files, spec, run))
-        return Predictor(files.name, spec, tokenizer, runner, spec.window(run.max_length))
+        return Predictor(files.name, spec, tokenizer, runner, spec.window(run.max_length), parts)
 
     from bernie.backends.torch import TorchBackend
     from bernie.checkpoint.load import read_checkpoint
@@ -56,7 +55,7 @@ def load(model: Model, **options: Any) -> "Predictor":
     checkpoint = read_checkpoint(files)
     window = checkpoint.spec.window(run.max_length)
     backend = TorchBackend.for_prediction(checkpoint, run)
-    return Predictor(checkpoint.name, checkpoint.spec, checkpoint.tokenizer, backend, window)
+    return Predictor(checkpoint.name, checkpoint.spec, checkpoint.tokenizer, backend, window, parts)
 
 
 class Predictor:
@@ -67,13 +66,20 @@ class Predictor:
     """
 
     def __init__(
-        self, name: str, spec: ModelSpec, tokenizer: Tokenizer, backend: Backend, window: int
+        self,
+        name: str,
+        spec: ModelSpec,
+        tokenizer: Tokenizer,
+        backend: Backend,
+        window: int,
+        parts: Collection[str] = (),
     ) -> None:
         self.name = name
         self.spec = spec
         self.tokenizer = tokenizer
         self.backend = backend
         self.window = window
+        self.parts = parts  # the names of the user's own, among which may be layouts
 
     def __repr__(self) -> str:
         return f"<bernie model {self.name!r}, task {self.spec.task and self.spec.task.name}>"
@@ -89,7 +95,7 @@ class Predictor:
                 f"{self.name} has not been fine-tuned, so it has nothing to predict.\n"
                 f"Train it first: bernie finetune TRAIN --model {self.name} --out DIR"
             )
-        return TASKS[self.spec.task.name](self.spec.task, self.tokenizer, self.window)
+        return self.spec.task.kind(self.spec.task, self.tokenizer, self.window)
 
     def predict(self, data: Any, **options: Any) -> list[Result]:
         """One result for each record, in order. The options are those of `stream`."""
@@ -100,8 +106,8 @@ class Predictor:
     ) -> Iterator[Result]:
         """`predict` in flat memory. `top_k` and `unanswerable` are for question answering."""
         task = self.task_with(top_k, unanswerable)
-        spec, reading = task.spec, self.reading(**options)
-        records = read_inputs(_listed(data), reading, spec.name, pair=spec.pair, labels=spec.labels)
+        reading = self.reading(**options)
+        records = read_inputs(_listed(data), reading, task.spec.fields(), parts=self.parts)
         return predict_records(task, self.backend, records)
 
     def evaluate(
@@ -125,8 +131,8 @@ class Predictor:
         task = self.task_with(1, unanswerable)
         if errors is not None:
             check_errors_file(errors, overwrite, [data])
-        spec, reading = task.spec, self.reading(**options)
-        labelled = read_labelled(data, reading, spec.name, pair=spec.pair, labels=spec.labels)
+        reading = self.reading(**options)
+        labelled = read_labelled(data, reading, task.spec.fields(), parts=self.parts)
         task.check(labelled)
         records = labelled.records
         results = list(map(task.slimmed, records, predict_records(task, self.backend, records)))
@@ -160,7 +166,9 @@ class Predictor:
         if how.unsupported:
             raise BernieError(f"{self.name} embeds with {how.unsupported}, which Bernie lacks.")
         reading = self.reading(embedding=True, **options)
-        for chunk in chunks(read_inputs(_listed(data), reading, None, pair=False)):
+        for chunk in chunks(
+            read_inputs(_listed(data), reading, Texts(pair=False), parts=self.parts)
+        ):
             windows = cut(chunk, self.tokenizer, self.window)
             vectors = embed(windows, self.backend, how.pooling)
             if how.normalize:
@@ -175,7 +183,7 @@ class Predictor:
                 f"{self.name} has no masked-LM head, so it cannot fill a mask.\n"
                 "Use a pre-trained model, such as bert-base-chinese or one from `bernie pretrain`."
             )
-        (record,) = read_inputs([text], ReadOptions(), None)
+        (record,) = read_inputs([text], ReadOptions(), Texts())
         return fill_mask(record.text, self.backend, self.tokenizer, self.window, top_k)
 
     def generate(self, prompts: Any, **options: Any) -> Any:
@@ -203,17 +211,16 @@ class Predictor:
                 f"Give it one with: bernie pretrain --recipe ernie-3.0 --model {self.name}"
             )
         spec = self.spec.task
-        records = list(read_inputs(prompts, ReadOptions(), None, pair=bool(spec and spec.pair)))
+        records = list(read_inputs(prompts, ReadOptions(), Texts(pair=bool(spec and spec.pair))))
         if spec:
             sequences = [item.sequences[0] for item in self.task.encode(records)]
         else:
             sequences = [opening(record.text, self.tokenizer) for record in records]
-        spellers = [Speller("" if spec else record.text) for record in records]
+        spellers = [self.tokenizer.detokenizer("" if spec else r.text) for r in records]
         search = Search(
-            self.backend, self.tokenizer, decoding, spec.max_answer if spec else NEW_TOKENS
+            self.backend, self.tokenizer, decoding, self.task.max_new_tokens if spec else NEW_TOKENS
         )
-        vocabulary = self.tokenizer.vocabulary
-        return ((i, spellers[i](vocabulary[token])) for i, token in search.stream(sequences))
+        return ((i, spellers[i](token)) for i, token in search.stream(sequences))
 
     def rank_relations(self, head: str, tail: str, text: str = "") -> list[Result]:
         """The relations that the model was pre-trained on, likeliest first, each with a `score`."""
@@ -221,7 +228,7 @@ class Predictor:
             raise BernieError(
                 f"{self.name} knows no relations. Pre-train with --recipe ernie-3.0 --triples."
             )
-        texts = [record.text for record in read_inputs([head, tail, text], ReadOptions(), None)]
+        texts = [record.text for record in read_inputs([head, tail, text], ReadOptions(), Texts())]
         ids = self.spec.task_ids
         task_id = ids.get(RELATION, ids.get("knowledge-text", 0))  # 0.1.0 stored only the second
         scores = relation_scores(texts, self.backend, self.tokenizer, self.window, task_id)
@@ -232,22 +239,15 @@ class Predictor:
         require_positive(top_k=top_k)
         if top_k == 1 and unanswerable is None:
             return self.task
-        spec = self.task.spec
-        if spec.name != "qa":
-            raise BernieError("--top-k and --unanswerable apply only to question answering.")
-        if unanswerable is not None:
-            spec = replace(spec, unanswerable=unanswerable)
-        task = Answering(spec, self.tokenizer, self.window)
-        task.top_k = top_k
-        return task
+        return self.task.with_answer_options(top_k, unanswerable)
 
 
 def predict_records(task: Task, backend: Backend, records: Iterable[Record]) -> Iterator[Result]:
-    for chunk in chunks(records, len(task.spec.labels), per_token=task.spec.name == "tag"):
+    for chunk in chunks(records, len(task.spec.labels), per_token=task.per_token):
         encoded = task.encode(chunk)
-        own = by_record(encoded, task.run(backend, sequences_of(encoded)))
+        results = task.predict(backend, chunk, encoded)
         unreadable = _unreadable(chunk, [item.sequences for item in encoded], task.tokenizer)
-        yield from map(_finished, chunk, task.decode_all(chunk, encoded, own), unreadable)
+        yield from map(_finished, chunk, results, unreadable)
 
 
 def _unreadable(

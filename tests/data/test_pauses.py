@@ -7,9 +7,9 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from labelled_files import read_inputs
 
 from bernie.data.chunks import chunks
-from bernie.data.readers import read_inputs
 from bernie.errors import BernieError
 from bernie.options import ReadOptions
 

@@ -6,8 +6,8 @@ import tracemalloc
 
 import pandas as pd
 import pytest
+from labelled_files import read_inputs
 
-from bernie.data.readers import read_inputs
 from bernie.data.records import MAX_RECORD_CHARS
 from bernie.errors import BernieError
 from bernie.options import ReadOptions

@@ -1,12 +1,14 @@
 """Known layouts: as training files, as test files, and as input for prediction."""
 
+import io
 import json
+from dataclasses import replace
 
 import pytest
-from labelled_files import label_sets, mentions, reader
+from labelled_files import fields_of, label_sets, mentions, read_labelled, reader
 
-from bernie.data.readers import layouts, read_labelled
-from bernie.data.readers.sources import Source, open_table
+from bernie.data.readers import layouts
+from bernie.data.readers.sources import Source, input_table
 from bernie.data.readers.table import Table
 from bernie.data.tag_schemes import spell
 from bernie.errors import BernieError
@@ -234,11 +236,9 @@ def test_a_text_that_spills_is_shown(read):
 )
 def test_input_for_prediction(tmp_path, name, content, task, first):
     (path := tmp_path / name).write_bytes(content.encode())
-    options = ReadOptions()
-    reading = layouts.Reading(path, options, task, False, ("O", "B-x"), Source(path, options))
-    table, _ = layouts.apply_layouts(
-        reading, lambda: open_table(path, options, task, labelled=False)
-    )
+    source, fields = Source(path, ReadOptions()), fields_of(task, labels=("O", "B-x"))
+    reading = layouts.Reading(path, ReadOptions(), fields, labelled=False, source=source)
+    table = layouts.apply_layouts(reading, lambda: input_table(source))
     assert [cells for _, cells in table.rows] == [first]
 
 
@@ -246,18 +246,40 @@ def test_input_for_prediction(tmp_path, name, content, task, first):
 def test_texts_to_predict_are_no_layout(tmp_path, content):
     (path := tmp_path / "a.txt").write_text(content)
     options, plain = ReadOptions(), Table("a.txt", iter(()), plain=True)
-    reading = layouts.Reading(path, options, "tag", labelled=False, source=Source(path, options))
-    assert layouts.apply_layouts(reading, lambda: (plain, options))[0] is plain
+    reading = layouts.Reading(
+        path, options, fields_of("tag"), labelled=False, source=Source(path, options)
+    )
+    assert layouts.apply_layouts(reading, lambda: plain) is plain
 
 
 def test_a_new_module_is_a_new_layout(read, tmp_path, monkeypatch):
     (tmp_path / "arrows.py").write_text(
-        "READS = 'file'\n"
-        "def recognise(reading): return '=>' in ''.join(reading.head)\n"
-        "def convert(reading):\n"
-        "    for n, line in reading.lines:\n"
-        "        yield f'line {n}', dict(zip(('text', 'label'), line.split('=>')))\n"
+        "from bernie.data.readers.layouts import Layout\n"
+        "class Arrows(Layout):\n"
+        "    parses_file = True\n"
+        "    def recognise(self, reading): return '=>' in ''.join(reading.head)\n"
+        "    def convert(self, reading):\n"
+        "        for n, line in reading.lines:\n"
+        "            yield f'line {n}', dict(zip(('text', 'label'), line.split('=>')))\n"
     )
     monkeypatch.setattr(layouts, "__path__", [*layouts.__path__, str(tmp_path)])
-    monkeypatch.setattr(layouts, "_layouts", layouts._layouts.__wrapped__)
+    monkeypatch.setattr(layouts, "_built_in", layouts.LAYOUTS.built_in)
     assert [record.label for record in read("sun=>dry\nrain=>wet\n").records] == ["dry", "wet"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "__label__hot too warm\n__label__cold too cool\n",
+        "苏 B-X\n州 I-X\n\n好 O\n啊 O\n",
+        "小林/nr 在/p 苏州/ns\n他/r 去/v 北京/ns\n",
+        "text,label\ngood,1\nbad,0\n",
+    ],
+)
+def test_piped_training_data_is_read_like_a_file(read, monkeypatch, content):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(content.encode())))
+    piped, filed = read_labelled("-", ReadOptions()), read(content)
+    assert piped.task == filed.task
+    assert [replace(r, where="") for r in piped.records] == [
+        replace(r, where="") for r in filed.records
+    ]

@@ -1,7 +1,7 @@
 import pytest
+from labelled_files import read_inputs
 
 from bernie.data.corpus import read_documents
-from bernie.data.readers import read_inputs
 from bernie.options import ReadOptions
 
 

@@ -3,8 +3,8 @@
 import json
 
 import pytest
+from labelled_files import read_inputs, read_labelled
 
-from bernie.data.readers import read_inputs, read_labelled
 from bernie.errors import BernieError
 from bernie.options import ReadOptions
 

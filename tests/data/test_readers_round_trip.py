@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
+from labelled_files import read_inputs
 
-from bernie.data.readers import read_inputs
 from bernie.options import ReadOptions
 
 LOOK_ALIKES = ["text", "label", "id", "question", "Vitamin B", "Type O", "Size M", "7", "NA", ""]

@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from labelled_files import read_labelled
 
-from bernie.data.readers import read_labelled
 from bernie.data.records import MAX_RECORD_CHARS
 from bernie.errors import BernieError
 from bernie.options import ReadOptions

@@ -3,8 +3,8 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from labelled_files import read_labelled
 
-from bernie.data.readers import read_labelled
 from bernie.data.tag_schemes import spell
 from bernie.errors import BernieError
 from bernie.options import ReadOptions

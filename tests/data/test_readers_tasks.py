@@ -3,8 +3,8 @@
 from types import SimpleNamespace
 
 import pytest
+from labelled_files import read_labelled
 
-from bernie.data.readers import read_labelled
 from bernie.data.records import Answer
 from bernie.errors import BernieError
 from bernie.options import ReadOptions

@@ -10,9 +10,9 @@ import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from labelled_files import read_inputs, read_labelled
 
 from bernie.data.corpus import read_documents, read_terms
-from bernie.data.readers import read_inputs, read_labelled
 from bernie.errors import BernieError
 from bernie.options import ReadOptions
 

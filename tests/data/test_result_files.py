@@ -10,9 +10,9 @@ import pyarrow.parquet as pq
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from labelled_files import read_inputs, read_labelled
 
 import bernie
-from bernie.data.readers import read_inputs, read_labelled
 from bernie.data.records import Span
 from bernie.errors import BernieError
 from bernie.options import ReadOptions

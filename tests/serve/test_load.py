@@ -245,10 +245,3 @@ def test_large_replies_wait_for_room_and_small_ones_pass(load, serve, until):
     queued(0)  # the client left, and gave its room back
     go.set()
     assert post(12).status_code == 200
-
-
-def test_a_tagger_refuses_a_text_whose_scores_would_not_fit(load, serve, monkeypatch):
-    monkeypatch.setattr("bernie.serve.routes.MAX_TOKEN_SCORES", 30)
-    answer = serve(load("tag")).post("/predict", json={"inputs": ["好" * 10, "好" * 11]})
-    assert answer.status_code == 413
-    assert answer.json()["detail"].startswith("input 2: with so many labels")

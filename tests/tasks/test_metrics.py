@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 from helpers import tiny_tokenizer
+from labelled_files import read_labelled
 from seqeval import metrics as seqeval
 from sklearn import metrics as sklearn
 
-from bernie.data.readers import read_labelled
 from bernie.data.records import Record
 from bernie.options import ReadOptions
 from bernie.tasks import TASKS

@@ -5,13 +5,13 @@ import json
 import numpy as np
 import pytest
 from helpers import filler, reviews, save_tiny, tiny_tokenizer
+from labelled_files import read_labelled
 
 import bernie
 from bernie import BernieError
 from bernie.checkpoint.load import load_checkpoint
 from bernie.cli import main
 from bernie.data.corpus import prepare_corpus
-from bernie.data.readers import read_labelled
 from bernie.data.triples import align, read_triples
 from bernie.options import ReadOptions
 from bernie.training.step import Learner

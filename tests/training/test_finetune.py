@@ -75,7 +75,7 @@ def test_regression_keeps_the_scale_of_its_data(train):
     assert [r["value"] for r in model.predict(["他好的", "他差的"])] == pytest.approx(
         [5000, 3000], rel=0.05
     )
-    assert (model.spec.task.center, model.spec.task.spread) == (0, 1)
+    assert (model.task.settings.center, model.task.settings.spread) == (0, 1)
 
 
 def test_tagging_from_a_bmes_file(train, generator, tmp_path):

@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from cyclopts import App, Parameter
 
+from bernie.accel.process import keep_freed_pages
 from bernie.cli import inference, pretraining, serving, shipping, training
 from bernie.cli.shared import TEXT_FLAGS
 from bernie.errors import BernieError, needs_extra
@@ -56,6 +57,7 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="")  # whatever the platform
     gc.set_threshold(50_000)  # at the default, importing and predicting are a fifth collection
+    keep_freed_pages(training=False)
     try:
         with needs_extra(None):
             app(_attach_texts(sys.argv[1:] if arguments is None else arguments))

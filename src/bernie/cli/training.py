@@ -4,7 +4,6 @@ from typing import Literal
 
 import bernie
 from bernie.cli.shared import READING, RUNNING, TRAINING, Reading, Running, Training
-from bernie.options import TaskName
 
 
 def finetune(
@@ -14,7 +13,7 @@ def finetune(
     model: str,
     out: str,
     dev: str | None = None,
-    task: TaskName | None = None,
+    task: str | None = None,
     pooling: Literal["cls", "pair"] = "cls",
     freeze_trunk: bool = False,
     errors: str | None = None,
@@ -35,7 +34,8 @@ def finetune(
     dev
         The file that picks the best checkpoint. Without it, a tenth of TRAIN is held out.
     task
-        Inferred where the file leaves no doubt.
+        Such as classify, multilabel, regress, tag, qa, rank or generate, or FILE.py:Class for one
+        of your own. It is inferred where the file leaves no doubt.
     pooling
         Judge a pair by its first token, or by the mean of its second text's vectors.
     freeze_trunk

@@ -30,7 +30,9 @@ def quoted(text: str) -> str:
 
 
 def _gold(record: Record) -> str:
-    if record.spans is not None:
+    if record.gold is not None:
+        parts = [repr(record.gold)]
+    elif record.spans is not None:
         parts = [f"{s.type} {quoted(record.text[s.start : s.end])}" for s in record.spans]
     elif record.answers is not None:
         parts = list(dict.fromkeys(quoted(answer.text) for answer in record.answers))

@@ -3,8 +3,6 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from bernie.options import TaskName
-
 MAX_RECORD_CHARS = 1_000_000
 
 
@@ -25,7 +23,7 @@ class Answer(NamedTuple):
 
 @dataclass(slots=True)
 class Record:
-    """One example. Each task reads the gold field that is named for it and ignores the others."""
+    """One example. Only the gold that the task's `fields` declare is filled in."""
 
     text: str  # in qa and rank, the question
     pair: str | None = None  # the second text, the context, or the candidate
@@ -40,12 +38,13 @@ class Record:
     spans: list[Span] | None = None  # tag
     answers: list[Answer] | None = None  # qa; empty when unanswerable
     group: str | None = None  # rank
+    gold: Any = None  # of a task that declares `OwnGold`
 
 
 @dataclass(slots=True)
 class LabelledSet:
     name: str  # the path as given, or a description of in-memory data
-    task: TaskName
+    task: str
     records: list[Record]
     scheme: str = "BIO"  # tag: how the file spelled its tags
     columns: dict[str, str] = field(default_factory=dict)  # by role, for the model to remember

@@ -10,6 +10,7 @@ from typing import Any
 from bernie.data.corpus import Corpus, prepare_corpus, prepare_dialogues
 from bernie.data.examples import show_examples
 from bernie.data.readers import read_labelled
+from bernie.data.readers.fields import Grades
 from bernie.data.text import StrPath, expand
 from bernie.data.tokenizer import Tokenizer
 from bernie.data.triples import Facts, align, read_triples
@@ -74,7 +75,7 @@ class Sources:
     def search_log(self) -> SearchLog:
         # The column options describe the corpus, not this file.
         reading = ReadOptions(encoding=self.reading.encoding)
-        log = read_labelled(self.options.search_log, reading, "rank")
+        log = read_labelled(self.options.search_log, reading, Grades())
         show_examples(log)
         texts = [f"{record.text} {record.pair}" for record in log.records]
         require_readable(log.name, texts, self.tokenizer)

@@ -47,7 +47,9 @@ def create_app(model: Predictor, thread: Executor, options: ServeOptions, local:
         "model": model.name,
         "task": task and task.name,
         "labels": task and task.labels,
-        "pair": task and task.pair,
+        "pair": task and task.fields().pair,
+        "question": task and task.fields().question,
+        "top_k": task and task.kind.lists_answers,
         "routes": abilities(model),
         "limits": {name: value for name, value in vars(options).items() if name.startswith("max_")},
     }

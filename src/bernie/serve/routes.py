@@ -11,9 +11,9 @@ from starlette.types import ASGIApp
 
 from bernie.data.batch import LM, MLM
 from bernie.data.readers import read_inputs
+from bernie.data.readers.fields import Fields, Texts
 from bernie.data.records import Record
 from bernie.errors import BernieError
-from bernie.options import TaskName
 from bernie.predictor import Predictor, predict_records
 from bernie.serve import schemas
 from bernie.serve.batching import Run, Worker
@@ -21,12 +21,11 @@ from bernie.serve.large_replies import Replies
 from bernie.serve.options import ServeOptions
 from bernie.serve.replies import explain, line, reply
 from bernie.tasks.base import Result
-from bernie.tasks.fill_mask import MASK
+from bernie.tasks.fill_mask import find_masks
 
 Handler = Callable[[bytearray], Awaitable[ASGIApp]]
 _NUMBER_BYTES = 24  # a score in JSON, with its punctuation
 _BYTES_PER_CHAR = 2000  # of a result, that take about as long to write as a character to read
-MAX_TOKEN_SCORES = 2**26  # a tagger scores every label at every token of a record at once
 
 
 def abilities(model: Predictor) -> list[str]:
@@ -63,12 +62,12 @@ def add_model_routes(
 
         return add
 
-    def read(inputs: list[Any], task: TaskName | None, pair: bool | None) -> list[Record]:
+    def read(inputs: list[Any], fields: Fields) -> list[Record]:
         if len(inputs) > options.max_records:
             raise HTTPException(
                 413, f"Over {options.max_records:,} records (--max-records). Send them in parts."
             )
-        return list(read_inputs(inputs, model.reading(embedding=task is None), task, pair=pair))
+        return list(read_inputs(inputs, model.reading(embedding=fields.undecided), fields))
 
     def results(run: Run, records: list[Record], each: int) -> ASGIApp:
         """`each` is about how many bytes a result has."""
@@ -88,22 +87,21 @@ def add_model_routes(
     @route("/predict", schemas.Results)
     async def predict(body: schemas.Predict) -> ASGIApp:
         """The same results as `bernie predict`."""
-        run, spec = predicting(body.top_k, body.unanswerable), model.task.spec
-        records = read(body.inputs, spec.name, spec.pair)
-        if spec.name != "tag":
-            return results(run, records, scores_bytes)
-        _refuse_long_texts(records, MAX_TOKEN_SCORES // len(labels))
-        return results(run, records, 0)
+        run, task = predicting(body.top_k, body.unanswerable), model.task
+        records = read(body.inputs, task.spec.fields())
+        return results(run, records, 0 if task.per_token else scores_bytes)
 
     @route("/embed", schemas.Results)
     async def embed(body: schemas.Inputs) -> ASGIApp:
         """An `embedding` for each text."""
-        return results(embedding, read(body.inputs, None, False), _NUMBER_BYTES * model.spec.width)
+        records = read(body.inputs, Texts(pair=False))
+        return results(embedding, records, _NUMBER_BYTES * model.spec.width)
 
     @route("/fill-mask", schemas.Filled)
     async def fill_mask(body: schemas.FillMask) -> Response:
         """The likeliest tokens for each `[MASK]`."""
-        if body.text.count(MASK) > schemas.MAX_MASKS:  # each takes a vocabulary's worth of scores
+        # Each takes a vocabulary's worth of scores.
+        if len(find_masks(body.text, model.tokenizer)) > schemas.MAX_MASKS:
             raise BernieError(f"The text has over {schemas.MAX_MASKS} masks. Send it in parts.")
         return reply(await worker.call(partial(model.fill_mask, body.text, body.top_k)))
 
@@ -121,16 +119,6 @@ def add_model_routes(
         return StreamingResponse(_lines(first, events), media_type="application/x-ndjson")
 
     return handlers
-
-
-def _refuse_long_texts(records: list[Record], limit: int) -> None:
-    for record in records:
-        if len(record.text) > limit:
-            raise HTTPException(
-                413,
-                f"{record.where}: with so many labels, a text may have at most {limit:,} "
-                "characters. Send it in parts.",
-            )
 
 
 async def _events(pieces: AsyncIterator[str]) -> AsyncIterator[Result]:

@@ -41,7 +41,7 @@ def _warm_thread(model: Predictor) -> Executor:
         leave_cores_to(thread)
     warm_up(model.backend)
     if task := model.spec.task:
-        record = Record("a", pair="a" if task.pair else None)
+        record = Record("a", pair="a" if task.fields().pair else None)
         thread.submit(list, predict_records(model.task, model.backend, [record])).result()
     return thread
 

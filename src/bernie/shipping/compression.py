@@ -13,6 +13,7 @@ from bernie.backends.torch import TorchBackend
 from bernie.checkpoint.config import ModelSpec
 from bernie.checkpoint.describe import Model
 from bernie.checkpoint.load import load_checkpoint
+from bernie.checkpoint.own_parts import require_parts
 from bernie.checkpoint.publish import write_description
 from bernie.data.batch import TASK
 from bernie.data.readers import read_inputs, read_labelled
@@ -31,7 +32,6 @@ from bernie.predictor import Predictor, load
 from bernie.shipping.judge import Judge, Trial
 from bernie.shipping.search import Search
 from bernie.shipping.workshop import Workshop
-from bernie.tasks import TASKS
 from bernie.tasks.base import Task, sequences_of
 from bernie.training.fingerprints import model_fingerprint, records_fingerprint
 from bernie.training.holdout import held_out_from
@@ -70,6 +70,7 @@ def compress(
         )
     import_quietly("nncf")
     with Workshop(out, training, 60 * time_budget) as shop:
+        parts = require_parts(model, running.parts)
         teacher = load_checkpoint(model)
         spec = teacher.spec
         if spec.task is None or TASK not in spec.heads:
@@ -77,9 +78,9 @@ def compress(
                 f"{teacher.name} is not fine-tuned for an understanding task: "
                 "it has no score to keep."
             )
-        task = TASKS[spec.task.name](spec.task, teacher.tokenizer, spec.window(running.max_length))
+        task = spec.task.kind(spec.task, teacher.tokenizer, spec.window(running.max_length))
         reading = with_saved_columns(reading, spec.columns)
-        records, held = _read(model, task, train, dev, unlabelled, reading)
+        records, held = _read(model, task, train, dev, unlabelled, reading, parts)
         encoded = task.encode(held)  # now, so that a bad record leaves no folder
         # A student is taught on raw text, where every word is read.
         texts = task.encode([replace(record, words=None) for record in records])
@@ -103,7 +104,7 @@ def compress(
         if resume and shop.finished:
             shop.require_same(identity)
             note(f"The run in {shop.path} has already finished.")
-            return load(shop.path)
+            return load(shop.path, parts=running.parts)
         shop.begin(identity)
         search = Search(teacher, Judge(task, held, encoded, original), sequences, max_drop, shop)
         if not int8_only:
@@ -115,27 +116,33 @@ def compress(
     note(f"Saved in {shop.path}: {best.name}.")
     note(f"  before  {before / 1e6:6.1f} MB  {search.describe(search.judge.original)}")
     note(f"  after   {after / 1e6:6.1f} MB  {search.describe(best)}")
-    return load(shop.path)
+    return load(shop.path, parts=running.parts)
 
 
 def _read(
-    model: Model, task: Task, train: Any, dev: Any, unlabelled: Any, reading: ReadOptions
+    model: Model,
+    task: Task,
+    train: Any,
+    dev: Any,
+    unlabelled: Any,
+    reading: ReadOptions,
+    parts: list[str],
 ) -> tuple[list[Record], list[Record]]:
     """The records to learn from and those to judge by. No text is among both."""
-    name, pair, labels = task.spec.name, task.spec.pair, task.spec.labels
-    data = read_labelled(train, reading, name, pair=pair, labels=labels)
+    fields = task.spec.fields()
+    data = read_labelled(train, reading, fields, parts=parts)
     task.require_readable(data.name, data.records)
     if dev is None:
         held = held_out_from(model, data, task)
     else:
-        given = read_labelled(dev, reading, name, pair=pair, labels=labels)
+        given = read_labelled(dev, reading, fields, parts=parts)
         task.check(given)
         held = given.records
     records = data.records
     if unlabelled is not None:
         lines = isinstance(unlabelled, str | Path) and suffix_of(unlabelled) == ".txt"
         own = ReadOptions(encoding=reading.encoding) if lines else reading
-        further = list(read_inputs(unlabelled, own, name, pair=pair, labels=labels))
+        further = list(read_inputs(unlabelled, own, fields, parts=parts))
         task.require_readable("--unlabelled", further)
         records = records + further
     judged = {(record.text, record.pair) for record in held}

@@ -1,20 +1,5 @@
-"""Fine-tuning tasks, in plain NumPy. A new one is listed here and in `options.TaskName`."""
+"""Fine-tuning tasks, in plain NumPy. Each is the `Task` in the file of its name."""
 
-from bernie.tasks.base import Task
-from bernie.tasks.classify import Classify
-from bernie.tasks.generate import Generate
-from bernie.tasks.multilabel import MultiLabel
-from bernie.tasks.qa import Answering
-from bernie.tasks.rank import Rank
-from bernie.tasks.regress import Regress
-from bernie.tasks.tag import Tagging
+from bernie.tasks.base import TASKS, Task, TaskSpec
 
-TASKS: dict[str, type[Task]] = {
-    "classify": Classify,
-    "multilabel": MultiLabel,
-    "regress": Regress,
-    "tag": Tagging,
-    "qa": Answering,
-    "rank": Rank,
-    "generate": Generate,
-}
+__all__ = ["TASKS", "Task", "TaskSpec"]

@@ -2,37 +2,74 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, ClassVar
+
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from bernie.data.backend import Backend
 from bernie.data.batch import TASK, Floats, Head, Sequence
+from bernie.data.readers.fields import Fields
 from bernie.data.records import LabelledSet, Record
 from bernie.data.tokenizer import Tokenizer, Tokens
 from bernie.data.unreadable import require_readable
 from bernie.errors import BernieError
-from bernie.options import TaskName
+from bernie.parts import Kind, is_own
 from bernie.tasks.review import Review
 
 Result = dict[str, Any]
+NEW_TOKENS = 64  # that a model generates at most, unless its task or the caller says otherwise
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class TaskSpec:
-    """What a fine-tuned model remembers of its task. Each task uses the fields named for it."""
+    """What a fine-tuned model remembers of its task. Further keywords are the task's `Settings`."""
 
-    name: TaskName
+    name: str
     labels: tuple[str, ...] = ()  # in the order of the head's outputs
     pair: bool | None = None  # whether it takes two texts; None when a foreign model does not say
-    pooling: Literal["cls", "pair"] = "cls"  # classify, rank, multilabel, regress
-    # The same four: for each output, how windows are pooled. Empty unless Bernie learned it.
-    sharpness: tuple[float, ...] = ()
-    center: float = 0.0  # regress: value = center + spread * output
-    spread: float = 1.0
-    strict: bool = False  # tag: trained on BIO, so an I- tag can only continue an entity
-    scheme: str = "BIO"  # tag: how to spell `tags`
-    unanswerable: bool = False  # qa: may answer with nothing
-    max_answer: int = 30  # qa, generate: tokens
+    settings: dict[str, Any] = field(default_factory=dict)
+
+    def __init__(
+        self,
+        name: str,
+        labels: tuple[str, ...] = (),
+        pair: bool | None = None,
+        settings: dict[str, Any] | None = None,
+        **more: Any,
+    ) -> None:
+        vars(self).update(name=name, labels=labels, pair=pair, settings=(settings or {}) | more)
+        self.__post_init__()
+
+    def __post_init__(self) -> None:
+        """Defaults are written out, so that changing one later leaves saved models as they are."""
+        vars(self)["settings"] = self.kind.Settings(**self.settings).model_dump(mode="json")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_file(cls, saved: Any) -> Any:
+        if not isinstance(saved, dict) or not isinstance(name := saved.get("name"), str):
+            return saved
+        if not is_own(name) and name not in TASKS.built_in():
+            raise ValueError(f"there is no task {name!r}")
+        if "settings" in saved:
+            return saved
+        # Format version 1 has the settings of all tasks, beside the name.
+        own = {key: saved[key] for key in TASKS[name].Settings.model_fields if key in saved}
+        common = {key: saved[key] for key in ("name", "labels", "pair") if key in saved}
+        return common | {"settings": own}
+
+    @property
+    def kind(self) -> "type[Task]":
+        return TASKS[self.name]
+
+    def fields(self) -> Fields:
+        """What the readers are to find for this model."""
+        return self.kind.fields(self.name, pair=self.pair, labels=self.labels)
+
+    def with_settings(self, **changed: Any) -> "TaskSpec":
+        return replace(self, settings=self.settings | changed)
 
 
 @dataclass(slots=True)
@@ -55,12 +92,21 @@ def by_record(encoded: list[Encoded], outputs: list[Any]) -> list[list[Any]]:
 
 
 class Task(ABC):
+    fields: ClassVar[type[Fields]]  # what it reads from a file
     metric: ClassVar[str]  # picks the best checkpoint
     head_name: ClassVar[str] = TASK
     base_lr: ClassVar[float] = 3e-5  # for a BERT-base
+    keeps_head: ClassVar[bool] = True  # training may go on from a head for the same labels
+    lists_answers: ClassVar[bool] = False  # it has `with_answer_options`
+
+    class Settings(BaseModel):
+        """What `describe` learns from the data, beside the labels. It is saved with the model."""
+
+        model_config = ConfigDict(extra="forbid", frozen=True)
 
     def __init__(self, spec: TaskSpec, tokenizer: Tokenizer, window: int) -> None:
         self.spec = spec
+        self.settings = self.Settings(**spec.settings)
         self.tokenizer = tokenizer
         self.window = window
         self.numbers = {label: i for i, label in enumerate(spec.labels)}
@@ -80,6 +126,12 @@ class Task(ABC):
     def run(self, backend: Backend, sequences: list[Sequence]) -> list[Any]:
         return backend.run(sequences, self.head_name)
 
+    def predict(
+        self, backend: Backend, records: list[Record], encoded: list[Encoded]
+    ) -> Iterator[Result]:
+        outputs = by_record(encoded, self.run(backend, sequences_of(encoded)))
+        return self.decode_all(records, encoded, outputs)
+
     @abstractmethod
     def decode_all(
         self, records: list[Record], encoded: list[Encoded], outputs: list[list[Floats]]
@@ -97,11 +149,24 @@ class Task(ABC):
     def review(self, records: list[Record], results: list[Result]) -> Review:
         """Where the model fails, for the report."""
 
+    @cached_property
+    def per_token(self) -> bool:
+        """Whether the head gives a row of outputs for each token, and not one for the text."""
+        return not self.head(self.spec).per_sequence
+
+    @property
+    def max_new_tokens(self) -> int:
+        return NEW_TOKENS
+
+    def with_answer_options(self, top_k: int, unanswerable: bool | None) -> "Task":
+        raise BernieError("--top-k and --unanswerable apply only to question answering.")
+
+    def unscaled(self) -> tuple[float, float, TaskSpec]:
+        """A scale and a shift to fold into the trained head, and the spec that then holds."""
+        return 1.0, 0.0, self.spec
+
     def slimmed(self, record: Record, result: Result) -> Result:
-        """Only what `score` and `review` read. A score for every label would fill the memory."""
-        if scores := result.get("scores"):
-            kept = (*self.gold_labels(record), *result.get("labels", ()))
-            result["scores"] = {label: scores[label] for label in kept}
+        """Only what `score` and `review` read, since a whole dev set's results are held."""
         return result
 
     def gold_labels(self, record: Record) -> list[str]:
@@ -138,3 +203,6 @@ class Task(ABC):
                     f"{record.where}: the label {unknown[0]!r} never occurs in the model's "
                     f"training data, whose labels are: {listed}.\nCorrect or remove that row."
                 )
+
+
+TASKS: Kind[Task] = Kind("task", "bernie.tasks", Task)

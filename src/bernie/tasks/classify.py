@@ -1,24 +1,26 @@
 """One label for a text or a pair."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bernie.data.batch import Floats, Head
+from bernie.data.readers.fields import Classes, Fields
 from bernie.data.records import LabelledSet, Record
 from bernie.errors import BernieError, note
 from bernie.tasks.base import Result, TaskSpec
 from bernie.tasks.metrics import Tally
 from bernie.tasks.review import Mistake, Review
-from bernie.tasks.whole_text import WholeText, has_pairs, pooled_head
+from bernie.tasks.whole_text import WholeText, has_pairs, pooled_head, with_scores_of
 
 # Pairs of labels of which the second is beyond doubt the positive class.
 _BINARY = [("0", "1"), ("-1", "1"), ("0.0", "1.0"), ("false", "true"), ("no", "yes")]
 
 
 class Classify(WholeText):
+    fields: ClassVar[type[Fields]] = Classes
     metric = "accuracy"
 
     @classmethod
@@ -61,6 +63,9 @@ class Classify(WholeText):
         for best, row in zip(odds.argmax(1).tolist(), odds, strict=True):
             scores = dict(zip(labels, row.tolist(), strict=True))
             yield {"label": labels[best], "score": scores[labels[best]], "scores": scores}
+
+    def slimmed(self, record: Record, result: Result) -> Result:
+        return with_scores_of(self.gold_labels(record), result)
 
     def gold(self, record: Record) -> Any:
         return record.label

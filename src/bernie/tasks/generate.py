@@ -8,6 +8,7 @@ import numpy as np
 
 from bernie.data.backend import Backend
 from bernie.data.batch import LM, Head, Sequence, Target
+from bernie.data.readers.fields import TargetTexts
 from bernie.data.records import LabelledSet, Record
 from bernie.data.spacing import CJK
 from bernie.options import DecodeOptions
@@ -25,15 +26,25 @@ class Generate(Task):
     The target, and the `[SEP]` before it, have type id 1 if the model has token types.
     """
 
+    fields = TargetTexts
     metric = "rouge_l"
     base_lr = 1e-4
     head_name = LM
+
+    class Settings(Task.Settings):
+        max_answer: int = 30  # tokens
+
+    settings: Settings
+
+    @property
+    def max_new_tokens(self) -> int:
+        return self.settings.max_answer
 
     @classmethod
     def describe(cls, data: LabelledSet) -> TaskSpec:
         # No token is shorter than a character.
         longest = max(len(record.label or "") for record in data.records)
-        return TaskSpec("generate", pair=has_pairs(data), max_answer=longest + 1)
+        return TaskSpec(data.task, pair=has_pairs(data), max_answer=longest + 1)
 
     @classmethod
     def head(cls, spec: TaskSpec) -> Head:
@@ -68,7 +79,7 @@ class Generate(Task):
         return encoded
 
     def run(self, backend: Backend, sequences: list[Sequence]) -> list[Any]:
-        return Search(backend, self.tokenizer, DecodeOptions(), self.spec.max_answer).complete(
+        return Search(backend, self.tokenizer, DecodeOptions(), self.max_new_tokens).complete(
             sequences
         )
 

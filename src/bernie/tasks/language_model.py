@@ -10,8 +10,6 @@ from bernie.data.batch import Sequence
 from bernie.data.tokenizer import Tokenizer
 from bernie.errors import BernieError
 
-NEW_TOKENS = 64
-
 
 def opening(text: str, tokenizer: Tokenizer) -> Sequence:
     """`[CLS] text`: a document that has not ended."""

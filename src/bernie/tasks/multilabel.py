@@ -8,15 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bernie.data.batch import Floats, Head, Sequence
+from bernie.data.readers.fields import LabelSets
 from bernie.data.records import LabelledSet, Record
 from bernie.errors import BernieError
 from bernie.tasks.base import Result, TaskSpec
 from bernie.tasks.metrics import Tally
 from bernie.tasks.review import Mistake, Review
-from bernie.tasks.whole_text import SHARP, WholeText, has_pairs, pooled_head
+from bernie.tasks.whole_text import SHARP, WholeText, has_pairs, pooled_head, with_scores_of
 
 
 class MultiLabel(WholeText):
+    fields = LabelSets
     metric = "f1"
     base_lr = 5e-5
     usual_sharpness = SHARP
@@ -29,7 +31,7 @@ class MultiLabel(WholeText):
                 f"Every row of {data.name} has the same labels, so there is nothing to learn.\n"
                 "Name the right column with --label-column."
             )
-        return TaskSpec("multilabel", tuple(sorted(frozenset().union(*sets))), has_pairs(data))
+        return TaskSpec(data.task, tuple(sorted(frozenset().union(*sets))), has_pairs(data))
 
     @classmethod
     def head(cls, spec: TaskSpec) -> Head:
@@ -57,6 +59,9 @@ class MultiLabel(WholeText):
             scores = dict(zip(labels, row.tolist(), strict=True))
             chosen = compress(labels, applies.tolist())
             yield {"labels": sorted(chosen, key=scores.__getitem__, reverse=True), "scores": scores}
+
+    def slimmed(self, record: Record, result: Result) -> Result:
+        return with_scores_of([*self.gold_labels(record), *result["labels"]], result)
 
     def gold(self, record: Record) -> Any:
         return frozenset(self.gold_labels(record))

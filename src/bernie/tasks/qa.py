@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bernie.data.batch import TASK, Floats, Head, Sequence, Target
+from bernie.data.readers.fields import Answers
 from bernie.data.records import LabelledSet, Record, Span
 from bernie.data.tokenizer import Tokens
 from bernie.errors import BernieError
@@ -25,9 +26,17 @@ _NOTHING = {"answer": "", "start": 0, "end": 0}
 class Answering(Task):
     """The head reads the first token, which stands for no answer here, and then the context."""
 
+    fields = Answers
     metric = "f1"
     base_lr = 5e-5
+    lists_answers = True
     top_k = 1
+
+    class Settings(Task.Settings):
+        unanswerable: bool = False  # it may answer with nothing
+        max_answer: int = 30  # tokens
+
+    settings: Settings
 
     @classmethod
     def describe(cls, data: LabelledSet) -> TaskSpec:
@@ -37,7 +46,7 @@ class Answering(Task):
         # About a token for each character of Chinese, and two for a word of English.
         lengths = [len(text) if is_chinese(text) else 2 * len(text.split()) for text in answers]
         return TaskSpec(
-            "qa",
+            data.task,
             pair=True,
             unanswerable=any(not record.answers for record in data.records),
             max_answer=max(30, int(np.quantile(lengths, 0.99))),
@@ -46,6 +55,12 @@ class Answering(Task):
     @classmethod
     def head(cls, spec: TaskSpec) -> Head:
         return Head("token", 2, "span")
+
+    def with_answer_options(self, top_k: int, unanswerable: bool | None) -> Task:
+        changed = {} if unanswerable is None else {"unanswerable": unanswerable}
+        task = type(self)(self.spec.with_settings(**changed), self.tokenizer, self.window)
+        task.top_k = top_k
+        return task
 
     def split_key(self, record: Record) -> Any:
         return record.pair
@@ -108,7 +123,7 @@ class Answering(Task):
             {"answer": context[start:end], "start": start, "end": end, "score": score}
             for (start, end), score in found.items()
         ]
-        if self.spec.unanswerable or not answers:
+        if self.settings.unanswerable or not answers:
             answers.append(_NOTHING | {"score": nothing})
         answers.sort(key=lambda answer: -answer["score"])
         return answers[0] | ({"answers": answers[: self.top_k]} if self.top_k > 1 else {})
@@ -124,7 +139,7 @@ class Answering(Task):
         self, scores: Floats, word_edges: tuple[NDArray, NDArray], offset: int
     ) -> list[tuple[int, int, float]]:
         """The likeliest spans of whole words in a window: first token, last token, probability."""
-        count, longest = len(scores), min(len(scores), self.spec.max_answer)
+        count, longest = len(scores), min(len(scores), self.settings.max_answer)
         may_start, may_end = (edges[offset : offset + count] for edges in word_edges)
         starts = np.where(may_start, scores[:, 0], -np.inf)
         ends = np.full(count + longest, -np.inf)

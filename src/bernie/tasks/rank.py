@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from bernie.data.batch import Floats
+from bernie.data.readers.fields import Grades
 from bernie.data.records import LabelledSet, Record
 from bernie.data.sentences import split_sentences
 from bernie.errors import BernieError
@@ -23,6 +24,7 @@ _GRADE_WORDS = {"false": 0, "no": 0, "irrelevant": 0, "true": 1, "yes": 1, "rele
 class Rank(Classify):
     """Labels stand in order of grade. Relevance is the expected grade, scaled to 0..1."""
 
+    fields = Grades
     metric = "map"
 
     @cached_property

@@ -1,12 +1,13 @@
 """A number for a text or a pair. Targets are standardised, so any scale trains alike."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bernie.data.batch import Floats, Head
+from bernie.data.readers.fields import Numbers
 from bernie.data.records import LabelledSet, Record
 from bernie.errors import BernieError
 from bernie.tasks.base import Result, TaskSpec
@@ -15,7 +16,16 @@ from bernie.tasks.whole_text import WholeText, has_pairs, pooled_head
 
 
 class Regress(WholeText):
+    fields = Numbers
     metric = "spearman"
+    keeps_head = False  # its outputs have the old data's scale
+
+    class Settings(WholeText.Settings):
+        center: float = 0.0  # value = activation(center + spread * output)
+        spread: float = 1.0
+        activation: Literal["identity", "sigmoid", "tanh"] = "identity"  # of a cross-encoder
+
+    settings: Settings
 
     @classmethod
     def describe(cls, data: LabelledSet) -> TaskSpec:
@@ -26,18 +36,29 @@ class Regress(WholeText):
                 "learn.\nName the right column with --label-column."
             )
         center, spread = float(values.mean()), float(values.std())
-        return TaskSpec("regress", pair=has_pairs(data), center=center, spread=spread)
+        return TaskSpec(data.task, pair=has_pairs(data), center=center, spread=spread)
 
     @classmethod
     def head(cls, spec: TaskSpec) -> Head:
         return pooled_head(spec, 1, "squared")
 
     def target(self, record: Record) -> NDArray:
-        return np.array([[(self.gold(record) - self.spec.center) / self.spec.spread]], np.float32)
+        return np.array(
+            [[(self.gold(record) - self.settings.center) / self.settings.spread]], np.float32
+        )
 
     def results(self, logits: Floats) -> Iterator[Result]:
-        values = self.spec.center + self.spec.spread * logits[:, 0]
+        values = self.settings.center + self.settings.spread * logits[:, 0]
+        if self.settings.activation == "sigmoid":
+            values = np.exp(-np.logaddexp(0, -values))
+        elif self.settings.activation == "tanh":
+            values = np.tanh(values)
         return ({"value": value} for value in values.tolist())
+
+    def unscaled(self) -> tuple[float, float, TaskSpec]:
+        center, spread = self.settings.center, self.settings.spread
+        sharpness = [value / spread for value in self.settings.sharpness]
+        return spread, center, self.spec.with_settings(center=0, spread=1, sharpness=sharpness)
 
     def gold(self, record: Record) -> Any:
         return record.value

@@ -15,8 +15,7 @@ def relation_scores(
     texts: list[str], backend: Backend, tokenizer: Tokenizer, window: int, task_id: int
 ) -> Floats:
     """Each relation's probability, from the head, the tail and the text."""
-    # Spelled as in pre-training, where the tail follows a space.
-    head, tail, text = (t.ids for t in tokenizer.encode([texts[0], f" {texts[1]}", texts[2]]))
+    head, tail, text = (forms[0] for forms in tokenizer.spellings(texts))  # as in pre-training
     triple = np.concatenate([head, [tokenizer.mask], tail])
     parts = even_parts(triple, text, window, tokenizer.template)
     if len(parts[0][0]) < len(triple):

@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, compress, groupby, pairwise
 from typing import Any
 
 import numpy as np
 
+from bernie.data.backend import Backend
 from bernie.data.batch import TASK, Floats, Head, Ints, Target
+from bernie.data.chunks import CHUNK_TOKEN_SCORES
+from bernie.data.readers.fields import Entities
 from bernie.data.records import LabelledSet, Record, Span
 from bernie.data.tag_schemes import entities, spell, split_tag
 from bernie.data.tokenizer import Tokens
@@ -15,15 +18,22 @@ from bernie.errors import BernieError, note
 from bernie.tasks.base import Encoded, Result, Task, TaskSpec
 from bernie.tasks.metrics import Outcome, Tally, log_softmax
 from bernie.tasks.review import Mistake, Review
-from bernie.tasks.tag_paths import best_bio_path
+from bernie.tasks.tag_paths import best_bio_path, streamed_bio_path
 from bernie.tasks.windows import central_windows
 
 _BLOCK_SCORES = 2**17  # about what the processor's cache holds
 
 
 class Tagging(Task):
+    fields = Entities
     metric = "f1"
     base_lr = 5e-5
+
+    class Settings(Task.Settings):
+        strict: bool = False  # trained on BIO, so an I- tag can only continue an entity
+        scheme: str = "BIO"  # how to spell `tags`
+
+    settings: Settings
 
     @classmethod
     def describe(cls, data: LabelledSet) -> TaskSpec:
@@ -31,7 +41,7 @@ class Tagging(Task):
         if not types:
             raise BernieError(f"{data.name} marks no entities, so there is nothing to learn.")
         labels = ("O", *(f"{prefix}-{type}" for type in types for prefix in "BI"))
-        return TaskSpec("tag", labels, pair=False, strict=True, scheme=data.scheme)
+        return TaskSpec(data.task, labels, pair=False, strict=True, scheme=data.scheme)
 
     @classmethod
     def head(cls, spec: TaskSpec) -> Head:
@@ -86,29 +96,60 @@ class Tagging(Task):
                 faults.setdefault(fault, []).append(record.where)
         return labels
 
+    def predict(
+        self, backend: Backend, records: list[Record], encoded: list[Encoded]
+    ) -> Iterator[Result]:
+        """A record whose scores would not fit in a chunk is tagged a few windows at a time."""
+        most_words = CHUNK_TOKEN_SCORES // len(self.spec.labels)
+        huge = [len(item.tokens or ()) > most_words for item in encoded]
+        usual = [not flag for flag in huge]
+        results = super().predict(backend, [*compress(records, usual)], [*compress(encoded, usual)])
+        for record, item, is_huge in zip(records, encoded, huge, strict=True):
+            if is_huge:
+                yield self._result(record, item.tokens, *self._tag_in_blocks(backend, item))
+            else:
+                yield next(results)
+
+    def _tag_in_blocks(self, backend: Backend, item: Encoded) -> tuple[list[str], list[float]]:
+        labels, windows = self.spec.labels, item.sequences
+        step = max(1, CHUNK_TOKEN_SCORES // (4 * len(labels) * self.window))  # copies take room too
+        blocks = (
+            log_softmax(np.concatenate(self.run(backend, windows[first : first + step])))
+            for first in range(0, len(windows), step)
+        )
+        if self.settings.strict:
+            path, sureness = streamed_bio_path(blocks)
+        else:
+            best = [(block.argmax(1), np.exp(block.max(1))) for block in blocks]
+            path, sureness = map(np.concatenate, zip(*best, strict=True))
+        return [labels[number] for number in path.tolist()], sureness.tolist()
+
     def decode_all(
         self, records: list[Record], encoded: list[Encoded], outputs: list[list[Floats]]
     ) -> Iterator[Result]:
         tagged = self._tag([own for own in outputs if own])
         for record, item, own in zip(records, encoded, outputs, strict=True):
-            words, found = item.tokens, []
-            if words is not None and own:
-                tags, sureness = next(tagged)
-                starts, ends, text = words.starts.tolist(), words.ends.tolist(), record.text
-                found = [
-                    {
-                        "type": type,
-                        "text": text[starts[first] : ends[last - 1]],
-                        "start": starts[first],
-                        "end": ends[last - 1],
-                        "score": sum(sureness[first:last]) / (last - first),
-                    }
-                    for type, first, last in entities(tags)
-                ]
-            result: Result = {"entities": found}
-            if record.words is not None:
-                result["tags"] = spell(_predicted(result), record.words, self.spec.scheme)
-            yield result
+            yield self._result(record, item.tokens, *(next(tagged) if own else ([], [])))
+
+    def _result(
+        self, record: Record, words: Tokens | None, tags: list[str], sureness: list[float]
+    ) -> Result:
+        assert words is not None
+        starts, ends, text = words.starts.tolist(), words.ends.tolist(), record.text
+        found = [
+            {
+                "type": type,
+                "text": text[starts[first] : ends[last - 1]],
+                "start": starts[first],
+                "end": ends[last - 1],
+                "score": sum(sureness[first:last]) / (last - first),
+            }
+            for type, first, last in entities(tags)
+        ]
+        result: Result = {"entities": found}
+        if record.words is not None:
+            result["tags"] = spell(_predicted(result), record.words, self.settings.scheme)
+        return result
 
     def _tag(self, texts: list[list[Floats]]) -> Iterator[tuple[list[str], list[float]]]:
         """Each text's tags and their probabilities. Short texts are worked on together."""
@@ -120,7 +161,7 @@ class Tagging(Task):
             # Each word was read in one window, so an entity can run on across windows.
             scores = np.concatenate([window for number in numbers for window in texts[number]])
             cuts = np.array(bounds[numbers[0] : numbers[-1] + 2]) - bounds[numbers[0]]
-            path = best_bio_path(scores, cuts[:-1]) if self.spec.strict else scores.argmax(1)
+            path = best_bio_path(scores, cuts[:-1]) if self.settings.strict else scores.argmax(1)
             sureness = np.exp(log_softmax(scores)[np.arange(len(path)), path]).tolist()
             tags = labels[path].tolist()
             yield from ((tags[a:b], sureness[a:b]) for a, b in pairwise(cuts.tolist()))

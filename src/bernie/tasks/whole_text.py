@@ -6,9 +6,8 @@ trained and judged.
 
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from functools import partial
-from typing import Any, ClassVar, Self
+from functools import cached_property, partial
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,13 +19,14 @@ from bernie.data.batch import (
     Head,
     Ints,
     LongText,
-    Loss,
     Sequence,
     Target,
 )
 from bernie.data.records import LabelledSet, Record
 from bernie.data.sentences import split_sentences
 from bernie.data.tokenizer import Tokenizer
+from bernie.losses import Loss, loss_of
+from bernie.parts import chosen
 from bernie.tasks.base import Encoded, Result, Task, TaskSpec
 from bernie.tasks.windows import even_parts
 
@@ -35,6 +35,18 @@ SHARP = 8.0  # a sharpness at which one window decides, among any number
 
 class WholeText(Task):
     usual_sharpness: ClassVar[float] = 0.0  # where the training data does not show a better one
+
+    class Settings(Task.Settings):
+        pooling: Literal["cls", "pair"] = "cls"
+        # For each output, how windows are pooled. Empty unless Bernie learned it.
+        sharpness: tuple[float, ...] = ()
+
+    settings: Settings
+
+    @cached_property
+    def label_form(self) -> str | None:
+        """How the loss reads a label. Without one, the pooling over windows cannot be learned."""
+        return loss_of(self.head(self.spec)).labels
 
     @abstractmethod
     def target(self, record: Record) -> NDArray:
@@ -46,7 +58,7 @@ class WholeText(Task):
 
     def encode(self, records: list[Record], labelled: bool = False) -> list[Encoded]:
         encoded = []
-        texts = cut(records, self.tokenizer, self.window, by_sentence=bool(self.spec.sharpness))
+        texts = cut(records, self.tokenizer, self.window, by_sentence=bool(self.settings.sharpness))
         for record, windows in zip(records, texts, strict=True):
             labels = self.target(record) if labelled else None
             text = LongText(shares_of(windows)) if labelled and len(windows) > 1 else None
@@ -58,7 +70,7 @@ class WholeText(Task):
         return encoded
 
     def positions(self, sequence: Sequence) -> Ints:
-        if self.spec.pooling != "pair":
+        if self.settings.pooling != "pair":
             return CLS_POSITION
         template = self.tokenizer.template
         return np.arange(template.second_start(len(template.split(sequence.ids)[0])), len(sequence))
@@ -73,15 +85,15 @@ class WholeText(Task):
         return self.results(np.array(rows, dtype=np.float64))
 
     def merge(self, windows: list[Sequence], outputs: list[Floats]) -> Floats:
-        if not self.spec.sharpness:
+        if not self.settings.sharpness:
             return self.merge_unlearned(windows, outputs)
-        sharpness = np.array(self.spec.sharpness)
+        sharpness = np.array(self.settings.sharpness)
         return pool_windows(self.window_logits(outputs), shares_of(windows), sharpness)
 
     def window_logits(self, outputs: list[Floats]) -> Floats:
         """[windows, outputs]. Under a softmax only differences count, so each row is centred."""
         logits = np.concatenate(outputs, dtype=np.float64)
-        centred = self.head(self.spec).loss == "softmax"
+        centred = self.label_form == "class"
         return logits - logits.mean(1, keepdims=True) if centred else logits
 
     def merge_unlearned(self, windows: list[Sequence], outputs: list[Floats]) -> Floats:
@@ -89,7 +101,7 @@ class WholeText(Task):
         return mean_of_windows(windows, outputs)
 
     def with_sharpness(self, sharpness: Iterable[float]) -> Self:
-        spec = replace(self.spec, sharpness=tuple(map(float, sharpness)))
+        spec = self.spec.with_settings(sharpness=tuple(map(float, sharpness)))
         return type(self)(spec, self.tokenizer, self.window)
 
 
@@ -109,8 +121,15 @@ def shares_of(windows: list[Sequence]) -> Floats:
     return lengths / lengths.sum()
 
 
-def pooled_head(spec: TaskSpec, size: int, loss: Loss) -> Head:
-    return Head("mean" if spec.pooling == "pair" else "pooled", size, loss)
+def pooled_head(spec: TaskSpec, size: int, loss: str | type[Loss]) -> Head:
+    kind = "mean" if spec.settings["pooling"] == "pair" else "pooled"
+    return Head(kind, size, chosen(loss))
+
+
+def with_scores_of(labels: Iterable[str], result: Result) -> Result:
+    """Without the scores of other labels, which for a whole dev set would fill the memory."""
+    result["scores"] = {label: result["scores"][label] for label in labels}
+    return result
 
 
 def has_pairs(data: LabelledSet) -> bool:

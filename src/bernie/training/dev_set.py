@@ -49,7 +49,7 @@ class DevSet:
             if best != pooling.sharpness:
                 pooling.sharpness, self.results = best, []
         self.task = self._pooling_as_now()
-        return task_head.finished(trained, self.task.spec)
+        return task_head.finished(trained, self.task)
 
     def _pooling_as_now(self) -> Task:
         pooling = self.pooling

@@ -7,8 +7,10 @@ from typing import Any, Literal
 
 import numpy as np
 
+from bernie import parts
 from bernie.checkpoint.describe import Model
 from bernie.checkpoint.load import Checkpoint
+from bernie.checkpoint.own_parts import require_parts
 from bernie.data.batch import LM, TASK, Ints, Sequence
 from bernie.data.examples import show_examples
 from bernie.data.readers import read_labelled
@@ -18,7 +20,6 @@ from bernie.errors import BernieError, note
 from bernie.options import (
     ReadOptions,
     RunOptions,
-    TaskName,
     TrainOptions,
     require_choice,
     split_options,
@@ -27,7 +28,7 @@ from bernie.options import (
 from bernie.predictor import Predictor
 from bernie.report.errors import check_errors_file, errors_command, write_errors
 from bernie.tasks import TASKS
-from bernie.tasks.base import TaskSpec
+from bernie.tasks.base import Task, TaskSpec
 from bernie.tasks.whole_text import WholeText
 from bernie.training import defaults, loop, start, task_head
 from bernie.training.dev_set import DevSet
@@ -48,7 +49,7 @@ def finetune(
     model: Model,
     out: StrPath,
     dev: Any = None,
-    task: TaskName | None = None,
+    task: str | type[Task] | None = None,
     pooling: Literal["cls", "pair"] = "cls",
     freeze_trunk: bool = False,
     errors: StrPath | None = None,
@@ -58,33 +59,34 @@ def finetune(
 
     `train` and `dev` are paths, lists of dicts, DataFrames or `datasets.Dataset`s. Without `dev`,
     a tenth of `train` is held out. `errors` is a file for the dev examples that the model gets
-    wrong. Other options are the command's flags, such as `epochs`.
+    wrong. A `task` of your own is its class, or "file.py:Class". Other options are the command's
+    flags, such as `epochs`.
     """
     reading, training, running = split_options(options, ReadOptions, TrainOptions, RunOptions)
+    running = _with_parts_of(task, running)
     with RunFolder(out, training) as folder:
         if errors is not None and folder.writes:
             check_errors_file(errors, training.overwrite, [train, dev])
-        data = read_labelled(train, reading, task)
+        supplied = parts.supply(running.parts)
+        fields = TASKS[name].fields(name) if (name := task and parts.chosen(task)) else None
+        data = read_labelled(train, reading, fields, parts=supplied)
         spec = _with_pooling(TASKS[data.task].describe(data), pooling)
-        given = (
-            None
-            if dev is None
-            else read_labelled(
-                dev,
-                with_saved_columns(reading, data.columns),
-                data.task,
-                pair=spec.pair,
-                labels=spec.labels,
-            )
-        )
+        given = None
+        if dev is not None:
+            same_columns = with_saved_columns(reading, data.columns)
+            given = read_labelled(dev, same_columns, spec.fields(), parts=supplied)
 
-        if training.shard and TASKS[spec.name].head_name == LM:
+        if training.shard and spec.kind.head_name == LM:
             raise BernieError("--shard cannot be used with --task generate, which has to decode.")
 
+        head = spec.kind.head(spec)  # whose layer and loss the task may import from other files
+        own: list[Any] = parts.supplied([head.kind, head.loss])
+        running = replace(running, parts=(*running.parts, *own))
+        require_parts(model, running.parts)
         checkpoint = start.from_model(model)
         checkpoint = _with_tower(checkpoint, spec, freeze_trunk, running.max_length)
         window = checkpoint.spec.window(running.max_length)
-        learned = TASKS[spec.name](spec, checkpoint.tokenizer, window)
+        learned = spec.kind(spec, checkpoint.tokenizer, window)
         for labelled in filter(None, (data, given)):
             show_examples(labelled)
         learned.require_readable(data.name, data.records)
@@ -107,18 +109,29 @@ def finetune(
     return trained
 
 
+def _with_parts_of(task: str | type[Task] | None, running: RunOptions) -> RunOptions:
+    """Whoever chooses a task of their own trusts its file, as if it were among the `parts`."""
+    if isinstance(task, type):
+        own: Any = task
+    elif task and parts.is_own(task):
+        own = task.rpartition(":")[0]
+    else:
+        return running
+    return replace(running, parts=(*running.parts, own))
+
+
 def _with_pooling(spec: TaskSpec, pooling: Literal["cls", "pair"]) -> TaskSpec:
     require_choice("pooling", pooling, ("cls", "pair"))
-    if pooling == "pair" and not (spec.pair and issubclass(TASKS[spec.name], WholeText)):
+    if pooling == "pair" and not (spec.pair and issubclass(spec.kind, WholeText)):
         raise BernieError("--pooling pair needs a task that gives one result for a pair of texts.")
-    return replace(spec, pooling=pooling)
+    return spec.with_settings(pooling=pooling) if pooling == "pair" else spec
 
 
 def _with_tower(
     checkpoint: Checkpoint, spec: TaskSpec, freeze_trunk: bool, max_length: int | None
 ) -> Checkpoint:
     """Of two towers, the one that the task trains is kept: the other would go stale."""
-    generates = TASKS[spec.name].head_name == LM
+    generates = spec.kind.head_name == LM
     if checkpoint.spec.towers:
         if generates:
             return towers.with_sides(
@@ -159,8 +172,8 @@ def _job(
         f"learning rate {lr:g}, windows of {task.window} tokens."
     )
 
-    if isinstance(task, WholeText):
-        inherited = bool(kept and checkpoint.spec.task and checkpoint.spec.task.sharpness)
+    if isinstance(task, WholeText) and task.label_form:
+        inherited = bool(kept and task_head.sharpness_of(checkpoint.spec.task))
         dev_set.pooling = WindowPooling(task, records, encoded, steps, steps / per_epoch, inherited)
 
     @lru_cache(maxsize=1)
@@ -186,7 +199,7 @@ def _job(
         best_by=task.metric,
         identity={
             "task": task.spec.name,
-            "pooling": task.spec.pooling,
+            "pooling": task.spec.settings.get("pooling", "cls"),
             "training data": records_fingerprint(records),
             "dev data": records_fingerprint(dev_set.dev),
             "batch size": batch,

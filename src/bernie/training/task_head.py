@@ -20,27 +20,32 @@ def kept_outputs(checkpoint: Checkpoint, task: Task) -> list[int] | None:
     spec, known, head = task.spec, checkpoint.spec.task, task.head(task.spec)
     if known is None or (known.name, set(known.labels)) != (spec.name, set(spec.labels)):
         return None
-    reusable = checkpoint.spec.heads.get(TASK) == head
-    if not reusable or head.loss == "squared":  # whose scale is the old data's
+    if not (task.keeps_head and checkpoint.spec.heads.get(TASK) == head):
         return None
+    if known.labels != spec.labels and _WEIGHT not in checkpoint.weights:
+        return None  # a user's own layer, whose outputs cannot be put in another order
     return [known.labels.index(label) for label in spec.labels] or list(range(head.size))
+
+
+def sharpness_of(spec: TaskSpec | None) -> list[float]:
+    return spec.settings.get("sharpness", []) if spec else []
 
 
 def with_sharpness(task: Task, known: TaskSpec | None, kept: list[int] | None) -> Task:
     """A kept head keeps its pooling over windows, and a new one starts with the usual."""
-    if not isinstance(task, WholeText):
+    if not (isinstance(task, WholeText) and task.label_form):
         return task
-    if kept and known and known.sharpness:
-        return task.with_sharpness(known.sharpness[output] for output in kept)
+    if kept and (sharpness := sharpness_of(known)):
+        return task.with_sharpness(sharpness[output] for output in kept)
     return task.with_sharpness([task.usual_sharpness] * task.head(task.spec).size)
 
 
 def with_head(checkpoint: Checkpoint, task: Task, records: list[Record]) -> Checkpoint:
     """A head that was trained for the same labels is kept. Any other is replaced."""
     spec, known, kept = task.spec, checkpoint.spec.task, kept_outputs(checkpoint, task)
-    if kept:
+    if kept and kept != sorted(kept):
         checkpoint.weights.update({n: checkpoint.weights[n][kept] for n in (_WEIGHT, _BIAS)})
-    elif task.head_name == TASK:
+    elif not kept and task.head_name == TASK:
         if known:
             note(f"The {known.name} head of {checkpoint.name} is replaced by a new one.")
         checkpoint = start.adapt(checkpoint, heads={})
@@ -56,13 +61,11 @@ def with_head(checkpoint: Checkpoint, task: Task, records: list[Record]) -> Chec
     return checkpoint
 
 
-def finished(checkpoint: Checkpoint, task: TaskSpec) -> Checkpoint:
-    """Fold a regression's standardisation into its head, so that any library reads real values."""
-    weights = dict(checkpoint.weights)
-    if (task.center, task.spread) != (0.0, 1.0):
-        weights[_WEIGHT] = weights[_WEIGHT] * task.spread
-        weights[_BIAS] = weights[_BIAS] * task.spread + task.center
-        sharpness = tuple(value / task.spread for value in task.sharpness)
-        task = replace(task, center=0.0, spread=1.0, sharpness=sharpness)
-    spec = checkpoint.spec.model_copy(update={"task": task})
-    return replace(checkpoint, spec=spec, weights=weights)
+def finished(checkpoint: Checkpoint, task: Task) -> Checkpoint:
+    """Fold any scaling of the outputs into the head, so that other libraries read real values."""
+    weights, (scale, shift, spec) = dict(checkpoint.weights), task.unscaled()
+    if (scale, shift) != (1.0, 0.0):
+        weights[_WEIGHT] = weights[_WEIGHT] * scale
+        weights[_BIAS] = weights[_BIAS] * scale + shift
+    described = checkpoint.spec.model_copy(update={"task": spec})
+    return replace(checkpoint, spec=described, weights=weights)

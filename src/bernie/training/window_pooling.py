@@ -37,7 +37,7 @@ class WindowPooling:
         epochs: float,
         inherited: bool,
     ) -> None:
-        self.task, self.sharpness = task, task.spec.sharpness
+        self.task, self.sharpness = task, task.settings.sharpness
         long = sum(len(item.sequences) > 1 for item in encoded) >= FEWEST_TEXTS
         self.choose_at = {round(share * steps) for share in CHOSEN_AFTER if long}
         if long and not inherited:  # under the mean, every window is taught
@@ -65,7 +65,7 @@ class WindowPooling:
             return np.minimum(*separations), _errors(pooled, gold, loss)
 
         bar, errors = judged(best)
-        best = np.where(np.isnan(bar), task.spec.sharpness, best)  # too rare a label to judge
+        best = np.where(np.isnan(bar), task.settings.sharpness, best)  # too rare a label to judge
         for other in _candidates(np.concatenate(windows), loss):
             separation, own_errors = judged(other)
             better = separation > np.maximum(CLEARLY_BETTER * bar, 1)

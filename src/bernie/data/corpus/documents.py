@@ -11,7 +11,7 @@ from typing import Any
 from bernie.data.corpus.screening import Screening, Texts
 from bernie.data.corpus.sources import Sources, as_paths, list_files, memory_rows, name_of
 from bernie.data.readers.cells import is_blank
-from bernie.data.readers.column_choices import ColumnChoices
+from bernie.data.readers.guess.column_choices import ColumnChoices
 from bernie.data.readers.names import BODY
 from bernie.data.readers.sources import Source
 from bernie.data.readers.table import Line, Table, Tally

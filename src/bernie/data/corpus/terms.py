@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 
 from bernie.data.corpus.sources import list_files
 from bernie.data.readers.cells import as_text
+from bernie.data.readers.guess.profile import kind_of
 from bernie.data.readers.header import HeaderRule, take_header
 from bernie.data.readers.names import ID, TERM, fold
-from bernie.data.readers.profile import kind_of
 from bernie.data.readers.sources import Source
 from bernie.data.readers.table import Cells, Tally, peek
 from bernie.data.sentences import HAN

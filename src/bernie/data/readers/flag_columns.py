@@ -31,7 +31,7 @@ def overlooked_flags(rows: list[Row], keys: Iterable[str]) -> list[str]:
     return [key for key in keys if is_flags(cells.get(key) for _, cells in rows)]
 
 
-def read_flags(rows: list[Row], flags: Collection[str]) -> list[list[str]]:
+def read_flags(rows: Iterable[Row], flags: Collection[str]) -> list[list[str]]:
     """The labels of each row. An empty cell is 0."""
     return [[key for key in flags if _flag(cells.get(key), key, where)] for where, cells in rows]
 

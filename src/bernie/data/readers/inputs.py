@@ -9,36 +9,31 @@ from typing import Any
 from bernie.data.pauses import mark_pauses, may_pause
 from bernie.data.readers import names
 from bernie.data.readers.cells import NUMBER, as_text, native, too_long
-from bernie.data.readers.column_choices import ColumnChoices
-from bernie.data.readers.columns import Columns, takes_pairs
+from bernie.data.readers.columns import Columns
 from bernie.data.readers.entities import token_record, tokenized_record
+from bernie.data.readers.fields import Fields
+from bernie.data.readers.guess.column_choices import ColumnChoices
+from bernie.data.readers.guess.split_texts import refuse_split_texts
 from bernie.data.readers.input_files import open_inputs
-from bernie.data.readers.sources import is_path, open_table
-from bernie.data.readers.split_texts import refuse_split_texts
+from bernie.data.readers.sources import is_path, memory_table
 from bernie.data.readers.table import Cells
 from bernie.data.readers.tags import holds_tags, split_cell
 from bernie.data.readers.typed_files import is_frame
 from bernie.data.records import MAX_RECORD_CHARS, Record
 from bernie.errors import BernieError, note
-from bernie.options import ReadOptions, TaskName
+from bernie.options import ReadOptions
 
 _NOT_CONTEXTS = names.ID | names.GROUP | names.ANSWER | names.LABEL
 
 
 def read_inputs(
-    data: Any,
-    options: ReadOptions,
-    task: TaskName | None,
-    *,
-    pair: bool | None = None,
-    labels: Collection[str] = (),
+    data: Any, options: ReadOptions, fields: Fields, *, parts: Collection[str] = ()
 ) -> Iterator[Record]:
     """Read a path, "-", a DataFrame, or any iterable of texts, (text, pair) tuples or dicts.
 
-    `task` is None for embedding. `pair` says whether the model is known to take pairs. Its
-    `labels` tell a column of labels from one of texts, in a table without a header.
+    `parts` are the names that the caller has supplied, among which may be layouts.
     """
-    builder = _Builder(options, task, takes_pairs(task, pair), labels)
+    builder = _Builder(options, fields, parts)
     if may_pause(data):
         return mark_pauses(partial(builder.from_table, data))
     if is_path(data) or is_frame(data) or hasattr(data, "features") or not _is_sequence(data):
@@ -51,44 +46,38 @@ def _is_sequence(data: Any) -> bool:
 
 
 class _Builder:
-    def __init__(
-        self,
-        options: ReadOptions,
-        task: TaskName | None,
-        pair: bool | None,
-        labels: Collection[str],
-    ) -> None:
-        self.options, self.task, self.pair, self.labels = options, task, pair, labels
+    def __init__(self, options: ReadOptions, fields: Fields, parts: Collection[str]) -> None:
+        self.options, self.fields, self.pair, self.parts = options, fields, fields.pair, parts
 
     def from_items(self, items: Iterable[Any]) -> Iterator[Record]:
-        choices = ColumnChoices(self.options, self.task, self.pair)
+        choices = ColumnChoices(self.options, self.fields)
         for number, item in enumerate(items, 1):
             where = f"input {number}"
             if isinstance(item, str):
                 yield self._finish(Record(as_text(item, where), where=where))
             elif isinstance(item, Mapping):
                 yield self._record(where, item, choices.of(item, where))
-            elif isinstance(item, tuple | list) and len(item) == 2 and self.task != "tag":
+            elif isinstance(item, tuple | list) and len(item) == 2 and not self.fields.tokens:
                 second = None if item[1] is None else as_text(item[1], where)
                 yield self._finish(Record(as_text(item[0], where), second, where=where))
             elif native(item) is None:  # a gap in a column of texts
                 yield self._finish(Record("", where=where))
             else:
-                forms = '{"tokens": [...]}' if self.task == "tag" else "a (text, pair) tuple"
+                forms = '{"tokens": [...]}' if self.fields.tokens else "a (text, pair) tuple"
                 raise BernieError(f"{where}: expected a text, a dict or {forms}, not {item!r:.60}.")
 
     def from_table(self, data: Any) -> Iterator[Record]:
         """Not a generator: a bad path or column fails at the call, before any output is opened."""
         if is_path(data):
-            table, options = open_inputs(data, self.options, self.task, self.labels)
+            table, options = open_inputs(data, self.options, self.fields, self.parts)
         else:
-            table, options = open_table(data, self.options, self.task, labelled=False)
+            table, options = memory_table(data), self.options
         if table.plain:
             return (
                 self._finish(Record(as_text(cells["text"], where), where=where))
                 for where, cells in table.rows
             )
-        choices = ColumnChoices(options, self.task, self.pair, labels=self.labels)
+        choices = ColumnChoices(options, self.fields)
         sample, rows = choices.follow(table)
         if choices.main and is_path(data):
             if table.separator not in ("", "\t") and not options.text_column:
@@ -99,15 +88,15 @@ class _Builder:
     def _record(self, where: str, cells: Cells, columns: Columns) -> Record:
         text = cells[columns.text] if columns.text else None
         record = None
-        if columns.tokens and (self.task == "tag" or text is None):
+        if columns.tokens and (self.fields.tokens or text is None):
             record = tokenized_record(text, cells[columns.tokens], where)
         if columns.label and not record and holds_tags(cells[columns.label]):
             record = token_record(text, where, len(split_cell(cells[columns.label], where)))
         record = record or Record(as_text(text, where), where=where)
         if columns.pair and (self.pair or native(cells[columns.pair]) is not None):
             record.pair = as_text(cells[columns.pair], where)
-            record.passage = self.task == "rank" and names.fold(columns.pair) in names.CONTEXT
-        elif self.task == "qa":
+            record.passage = self.fields.passages and names.fold(columns.pair) in names.CONTEXT
+        elif self.fields.optional_pair:
             _refuse_misnamed_context(cells, columns, where)
         if columns.id:
             # An empty id is still one, so that all results have the same fields.
@@ -126,13 +115,13 @@ class _Builder:
             if len(record.text) + len(record.pair) > MAX_RECORD_CHARS:
                 raise too_long(record.where)
         elif self.pair:
-            if self.task != "qa":
+            if not self.fields.optional_pair:
                 raise BernieError(
                     f"{record.where}: one text, but the model takes pairs.\n"
                     'Give two columns with a tab between them, or the fields "text" and "pair".'
                 )
             record.pair = ""
-        elif self.task == "tag" and record.words is None and "\x02" in record.text:
+        elif self.fields.tokens and record.words is None and "\x02" in record.text:
             tokens = token_record(record.text, record.where)
             record.text, record.words = tokens.text, tokens.words
         return record

@@ -3,12 +3,9 @@
 import os
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from typing import Any
 
 from bernie.data.pauses import as_they_arrive
-from bernie.data.readers.columns import choose_columns
-from bernie.data.readers.conll import looks_like_conll, read_conll
 from bernie.data.readers.delimited import SEPARATORS, find_separator, split_lines
 from bernie.data.readers.header import GridRow, HeaderRule, known_columns, name_rows, named_columns
 from bernie.data.readers.json_files import looks_like_json, read_json
@@ -16,7 +13,6 @@ from bernie.data.readers.parquet import read_parquet
 from bernie.data.readers.sheets import read_sheet, refuse_broken
 from bernie.data.readers.table import (
     MAX_LINE_CHARS,
-    SAMPLE_ROWS,
     Line,
     Row,
     Table,
@@ -26,11 +22,10 @@ from bernie.data.readers.table import (
     without_ends,
 )
 from bernie.data.readers.typed_files import read_memory
-from bernie.data.readers.workbooks import BrokenCell
 from bernie.data.text import StrPath, display_name, encoding_of, read_lines, suffix_of
 from bernie.data.writers import UNREADABLE, unguarded
 from bernie.errors import BernieError
-from bernie.options import ReadOptions, TaskName
+from bernie.options import ReadOptions
 
 _JSON_LINES = (".jsonl", ".ndjson")
 _TABLES = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
@@ -143,27 +138,14 @@ class Source:
         return find_separator(self.filled[:1], self.rule, needs_header=True) or ""
 
 
-def open_table(
-    data: Any, options: ReadOptions, task: TaskName | None, *, labelled: bool
-) -> tuple[Table, ReadOptions]:
-    """The table, and the options that are still to be applied to its columns."""
-    if not is_path(data):
-        name = f"the {type(data).__name__}"
-        return Table(name, read_memory(data, name)), options
-    source = Source(data, options, untouched=True)
-    if not labelled:
-        return input_table(source), options
-    name = source.name
-    if source.kind == "sheet":
-        rows = list(source.rows(""))
-        _refuse_broken_examples(name, rows, options, task)
-        return Table(name, iter(rows)), options
-    if source.has_records:
-        return Table(name, source.rows("")), options
-    if task in (None, "tag") and looks_like_conll(source.head, options, tagging=task == "tag"):
-        rest = replace(options, text_column=None, label_column=None)
-        return Table(name, read_conll(source.lines, name, options)), rest
-    return Table(name, source.rows(source.separator())), options
+def memory_table(data: Any) -> Table:
+    name = f"the {type(data).__name__}"
+    return Table(name, read_memory(data, name))
+
+
+def labelled_table(source: Source) -> Table:
+    is_text = source.kind in ("table", "text")
+    return Table(source.name, source.rows(source.separator() if is_text else ""))
 
 
 def input_table(source: Source) -> Table:
@@ -180,18 +162,3 @@ def input_table(source: Source) -> Table:
         counts = {re.sub(r'"[^"]*"', "", line).count(separator) for line in source.filled}
         separator = separator if named or len(counts) == 1 else ","
     return Table(source.name, source.rows(separator), separator=separator)
-
-
-def _refuse_broken_examples(
-    name: str, rows: list[Row], options: ReadOptions, task: TaskName | None
-) -> None:
-    """An error value does no harm in a column that is not read."""
-    if any(isinstance(cell, BrokenCell) for _, cells in rows for cell in cells.values()):
-        sample = [cells for _, cells in rows[:: max(1, len(rows) // SAMPLE_ROWS)]]
-        try:
-            c = choose_columns(name, sample[0], sample, options, task, pair=None, labelled=True)
-            keys = [c.text, c.tokens, c.pair, c.label, c.group, *c.flags]
-        except BernieError:  # perhaps for those very cells
-            keys = list(sample[0])
-        for where, cells in rows:
-            refuse_broken(cells, keys, where)

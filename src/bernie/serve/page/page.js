@@ -44,7 +44,28 @@ function highlighted(text, spans) {
   return shown;
 }
 
+const isNumber = (value) => typeof value === "number";
+const spelled = (value) =>
+  isNumber(value) ? String(Number(value.toPrecision(5))) : JSON.stringify(value);
+
+// A user's own task may return any fields, so each is listed as it is.
+function listed(result) {
+  const rows = Object.entries(result).map(([name, value]) => {
+    const cells = [name, typeof value === "string" ? value : spelled(value)];
+    return element("tr", {}, ...cells.map((cell) => element("td", {}, cell)));
+  });
+  return [element("table", {}, ...rows)];
+}
+
 function views(result, text, pair) {
+  try {
+    return usualViews(result, text, pair) ?? listed(result);
+  } catch {
+    return listed(result); // a usual name, such as `scores`, that holds something else
+  }
+}
+
+function usualViews(result, text, pair) {
   const { entities, sentences, answers, masks, scores, embedding } = result;
   if (entities) {
     const none = element("p", { className: "faint" }, "No entities.");
@@ -64,7 +85,8 @@ function views(result, text, pair) {
     return [passage(chosen), bars(ranked, (item) => item.label)];
   }
   if (embedding) return [passage(`A vector of ${embedding.length} numbers, listed under JSON.`)];
-  return [passage(result.output ?? String(Number(result.value.toPrecision(5))))];
+  if (isNumber(result.value)) return [passage(spelled(result.value))];
+  if (typeof result.output === "string") return [passage(result.output)];
 }
 
 async function request(path, body) {
@@ -96,14 +118,14 @@ async function generate(record) {
   throw new Error("The answer broke off.");
 }
 
-const asksQuestion = () => ["qa", "rank"].includes(info.task) && $("route").value === "/predict";
+const asksQuestion = () => info.question && $("route").value === "/predict";
 
 async function answer(route, text, pair) {
   if (route === "/fill-mask") return (await request(route, { text })).json();
   let record = !$("second").hidden && (pair || info.pair) ? { text, pair } : { text };
   if (route === "/generate") return generate(record);
   if (asksQuestion()) record = { question: text, context: pair };
-  const more = asksQuestion() && info.task === "qa" ? { top_k: 3 } : {};
+  const more = asksQuestion() && info.top_k ? { top_k: 3 } : {};
   return (await (await request(route, { inputs: [record], ...more })).json()).results[0];
 }
 
@@ -124,7 +146,7 @@ async function run() {
 function layOut() {
   const forTask = info.task && ["/predict", "/generate"].includes($("route").value);
   const second = info.pair ? "Second text" : "Second text (optional)";
-  $("second").hidden = !asksQuestion() && (!forTask || info.pair === false || info.task === "tag");
+  $("second").hidden = !asksQuestion() && (!forTask || info.pair === false);
   $("text-name").textContent = asksQuestion() ? "Question" : "Text";
   $("pair-name").textContent = asksQuestion() ? "Context" : second;
 }

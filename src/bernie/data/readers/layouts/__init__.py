@@ -1,26 +1,21 @@
 """Known layouts: what an annotation tool or a well-known data set writes.
 
-Every module in this folder is one, so adding a layout touches no other file. A module has:
-
-- `READS`: "file" if it parses the file itself, "rows" if it reshapes rows that have named cells;
-- `recognise(reading)`: whether the data is in this layout;
-- `convert(reading)`: its rows under the usual names, such as text, tokens, tags and label.
-
-The first "file" layout that recognises the data reads it, or else it is read as a plain table.
-Every "rows" layout then has its turn. Both kinds go in the order of their names.
+Each file in this folder has one `Layout`, so adding a layout touches no other file. The first
+layout that `parses_file` and recognises the data reads it, or else it is read as a plain table.
+Every other layout then has its turn at the rows. A user's own go first, then the rest by name.
 """
 
-import pkgutil
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
-from importlib import import_module
 from os import PathLike
-from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
+from bernie.data.readers.fields import Fields
 from bernie.data.readers.table import SAMPLE_ROWS, Cells, Row, Table, Tally, peek
-from bernie.options import ReadOptions, TaskName, saved_columns, with_saved_columns
+from bernie.options import ReadOptions, saved_columns, with_saved_columns
+from bernie.parts import Kind, name_of
 
 if TYPE_CHECKING:
     from bernie.data.readers.sources import Source
@@ -28,19 +23,21 @@ if TYPE_CHECKING:
 
 @dataclass
 class Reading:
-    """Data on its way in. A layout may settle its `options`, `task` and `scheme`."""
+    """Data on its way in. A layout may settle its `options`, `fields` and `scheme`."""
 
     data: Any  # a path, or rows in memory
     options: ReadOptions
-    task: TaskName | None
+    fields: Fields
     labelled: bool  # else it is input for prediction, of which no record may be left out
-    labels: Collection[str] = ()  # the model's, where it is known
     source: "Source | None" = None  # the opened file, if the data is one
+    parts: Collection[str] = ()  # the names that the caller has supplied
     name: str = ""
     rows: Iterable[Row] = ()  # a list if labelled; else a stream, to be read once
     sample: list[Cells] = field(default_factory=list)
     scheme: str | None = None  # how to spell predicted tags, if the converted ones do not show it
-    to_save: dict[str, str] = field(default_factory=dict)  # the columns, of a "file" layout
+    to_save: dict[str, str] = field(
+        default_factory=dict
+    )  # the columns, of a layout that parses a file
     tally: Tally = field(default_factory=Tally)
 
     @property
@@ -51,6 +48,18 @@ class Reading:
     @property
     def lines(self) -> Iterator[tuple[int, str]]:
         return self.source.lines if self.source else iter(())
+
+    def holds(self, *kinds: type[Fields]) -> bool:
+        """Whether the data is known to be of one of these kinds."""
+        return isinstance(self.fields, kinds)
+
+    def may_hold(self, *kinds: type[Fields]) -> bool:
+        return self.fields.undecided or self.holds(*kinds)
+
+    def settle(self, kind: type[Fields]) -> None:
+        """Say what the data holds, unless a task has already said so."""
+        if self.fields.undecided:
+            self.fields = kind(pair=self.fields.pair, labels=self.fields.labels)
 
     def all_rows(self, test: Callable[[Cells], object]) -> bool:
         """Whether there are rows, and all in the sample pass the test."""
@@ -79,32 +88,35 @@ class Reading:
         self.sample = [cells for _, cells in sample]
 
 
-def apply_layouts(
-    reading: Reading, open_plain: Callable[[], tuple[Table, ReadOptions]]
-) -> tuple[Table, ReadOptions]:
-    """The table, and the options that are still to be applied to its columns.
+class Layout(ABC):
+    parses_file: ClassVar[bool] = False  # from `reading.lines`; else it reshapes `reading.rows`
 
-    `open_plain` gives the same two for data that no "file" layout recognises.
-    """
+    @abstractmethod
+    def recognise(self, reading: Reading) -> bool:
+        """Whether the data is in this layout, judged by `reading.head` or `reading.sample`."""
+
+    @abstractmethod
+    def convert(self, reading: Reading) -> Iterator[Row]:
+        """Its rows under the usual names, such as text, tokens, tags and label."""
+
+
+LAYOUTS: Kind[Layout] = Kind("layout", __name__, Layout)
+_built_in = cache(LAYOUTS.built_in)
+
+
+def apply_layouts(reading: Reading, open_plain: Callable[[], Table]) -> Table:
+    """`open_plain` is for data that no layout parses. The columns follow `reading.options`."""
+    layouts = [kind() for kind in (LAYOUTS.among(reading.parts) | _built_in()).values()]
     reading.name = str(reading.data) if isinstance(reading.data, str | PathLike) else ""
     reading.name = reading.source.name if reading.source else reading.name
-    if layout := next((one for one in _layouts("file") if one.recognise(reading)), None):
-        reading.use_layout(layout.__name__.rpartition(".")[2])
-        table = Table(reading.name, layout.convert(reading))
-    else:
-        table, reading.options = open_plain()
-        if table.plain:
-            return table, reading.options
+    if parser := next((one for one in layouts if one.parses_file and one.recognise(reading)), None):
+        reading.use_layout(name_of(type(parser)))
+        table = Table(reading.name, parser.convert(reading))
+    elif (table := open_plain()).plain:
+        return table
     reading.name = table.name
     reading.set_rows(table.rows)
-    for layout in _layouts("rows"):
-        if layout.recognise(reading):
+    for layout in layouts:
+        if not layout.parses_file and layout.recognise(reading):
             reading.set_rows(layout.convert(reading))
-    return replace(table, rows=iter(reading.rows)), reading.options
-
-
-@cache
-def _layouts(reads: str) -> list[ModuleType]:
-    names = sorted(module.name for module in pkgutil.iter_modules(__path__))
-    modules = (import_module(f"{__name__}.{name}") for name in names)
-    return [module for module in modules if reads == module.READS]
+    return replace(table, rows=iter(reading.rows))

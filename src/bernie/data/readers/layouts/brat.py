@@ -7,44 +7,47 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from bernie.data.readers.layouts import Reading
+from bernie.data.readers.fields import Entities
+from bernie.data.readers.layouts import Layout, Reading
 from bernie.data.readers.table import MAX_LINE_CHARS, Row
 from bernie.data.text import expand, read_lines
 from bernie.errors import BernieError
 
-READS = "file"
 _ENTITY = re.compile(r"T\w*\s+(\S+) (\d{1,9} \d{1,9}(?:;\d{1,9} \d{1,9})*)(?:[\t ](.*))?")
 _OTHER = re.compile(r"[REAMN#*]\w*\s")
 _UNREAD = {"E": "Events", "A": "Attributes", "M": "Attributes"}
 
 
-def recognise(reading: Reading) -> bool:
-    if not reading.labelled or not isinstance(reading.data, str | os.PathLike):
-        return False
-    path = expand(reading.data)
-    if os.path.isdir(path):  # noqa: PTH112 - Path's raises for a name that is too long
-        return any(path.rglob("*.ann"))
-    return bool(reading.source) and path.suffix in (".txt", ".ann") and _ann(path).is_file()
+class Brat(Layout):
+    parses_file = True
 
+    def recognise(self, reading: Reading) -> bool:
+        if not reading.labelled or not isinstance(reading.data, str | os.PathLike):
+            return False
+        path = expand(reading.data)
+        if os.path.isdir(path):  # noqa: PTH112 - Path's raises for a name that is too long
+            return any(path.rglob("*.ann"))
+        return bool(reading.source) and path.suffix in (".txt", ".ann") and _ann(path).is_file()
 
-def convert(reading: Reading) -> Iterator[Row]:
-    path, reading.task = expand(reading.data), reading.task or "tag"
-    files = [*path.rglob("*.txt"), *path.rglob("*.ann")] if path.is_dir() else [path]
-    # The "._" files are what macOS leaves on other systems' disks.
-    for ann in sorted({_ann(file) for file in files if not file.name.startswith("._")}):
-        text = ann.with_suffix(".txt")
-        if not text.is_file():
-            raise BernieError(f"{ann} has no text beside it. Add {text.name}.")
-        if not ann.is_file():
-            reading.tally.add("Texts skipped for want of an .ann file", str(text))
-            continue
-        lines = read_lines(text, reading.options.encoding, limit=MAX_LINE_CHARS, ends=True)
-        cells = _annotations(ann, reading)
-        body = "".join(line for _, line in lines)
-        yield (
-            str(ann),
-            {"text": "\ufeff" * _counts_bom(text, body, cells["entities"]) + body, **cells},
-        )
+    def convert(self, reading: Reading) -> Iterator[Row]:
+        reading.settle(Entities)
+        path = expand(reading.data)
+        files = [*path.rglob("*.txt"), *path.rglob("*.ann")] if path.is_dir() else [path]
+        # The "._" files are what macOS leaves on other systems' disks.
+        for ann in sorted({_ann(file) for file in files if not file.name.startswith("._")}):
+            text = ann.with_suffix(".txt")
+            if not text.is_file():
+                raise BernieError(f"{ann} has no text beside it. Add {text.name}.")
+            if not ann.is_file():
+                reading.tally.add("Texts skipped for want of an .ann file", str(text))
+                continue
+            lines = read_lines(text, reading.options.encoding, limit=MAX_LINE_CHARS, ends=True)
+            cells = _annotations(ann, reading)
+            body = "".join(line for _, line in lines)
+            yield (
+                str(ann),
+                {"text": "\ufeff" * _counts_bom(text, body, cells["entities"]) + body, **cells},
+            )
 
 
 def _counts_bom(file: Path, text: str, entities: list[dict[str, Any]]) -> bool:

@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
-from bernie.data.readers.column_pool import ColumnPool
+from bernie.data.readers.fields import Entities
+from bernie.data.readers.guess.column_pool import ColumnPool
 from bernie.data.readers.header import named_columns, usual_width
-from bernie.data.readers.layouts import Reading
+from bernie.data.readers.layouts import Layout, Reading
 from bernie.data.readers.names import KNOWN, SENTENCE_ID, TEXT, TOKEN, fold
 from bernie.data.readers.table import Line, Row, clip, peek
 from bernie.data.readers.tags import TagStyle, are_words, has_types, looks_like_tags
@@ -15,43 +16,45 @@ from bernie.data.tag_schemes import TAG
 from bernie.errors import BernieError
 from bernie.options import ReadOptions
 
-READS = "file"
 _CONLLU_COLUMNS = 10
 _TYPED = re.compile(r"[BIMESLU][-_][^\W\d]")
 _SUFFIXES = (".conll", ".conllu", ".bio", ".bioes", ".bmes", ".iob")
 
 
-def recognise(reading: Reading) -> bool:
-    head, options, tagging = reading.head, reading.options, reading.task == "tag"
-    if reading.task not in (None, "tag") or not (found := _columns(head, options)):
-        return False
-    tokens, tags = found
-    suffix = reading.source.suffix if reading.source else ""
-    typed = suffix != ".csv" and any(map(_TYPED.match, tags))
-    if not (reading.labelled or options.label_column or suffix in _SUFFIXES or typed):
-        return False  # "Vitamin B", "Type O" and "Boeing B-52" are texts to predict
-    if looks_like_conll(head, options, tagging=tagging and reading.labelled):
-        return True
-    if not (reading.labelled or tagging) or not are_words(tokens):
-        return False
-    return _has_bare_tags(reading, Counter(tags))
+class Conll(Layout):
+    parses_file = True
+
+    def recognise(self, reading: Reading) -> bool:
+        head, options, tagging = reading.head, reading.options, reading.holds(Entities)
+        if not reading.may_hold(Entities) or not (found := _columns(head, options)):
+            return False
+        tokens, tags = found
+        suffix = reading.source.suffix if reading.source else ""
+        typed = suffix != ".csv" and any(map(_TYPED.match, tags))
+        if not (reading.labelled or options.label_column or suffix in _SUFFIXES or typed):
+            return False  # "Vitamin B", "Type O" and "Boeing B-52" are texts to predict
+        if _has_prefixed_tags(head, options, tagging=tagging and reading.labelled):
+            return True
+        if not (reading.labelled or tagging) or not are_words(tokens):
+            return False
+        return _has_bare_tags(reading, Counter(tags))
+
+    def convert(self, reading: Reading) -> Iterator[Row]:
+        reading.settle(Entities)
+        options = reading.options
+        reading.use_columns(text_column=None, label_column=None)
+        if not reading.labelled:
+            return (_row(s, reading.name) for s in _sentences(reading.lines, reading.name, options))
+        sentences = list(_sentences(reading.lines, reading.name, options))
+        counts = Counter(tag for sentence in sentences for _, _, tag in sentence)
+        style = TagStyle.of(counts)
+        if wrong := {tag for tag in counts if not style.accepts(tag)}:
+            number, _, tag = next(line for s in sentences for line in s if line[2] in wrong)
+            style.checked(tag, f"{reading.name}, line {number}")
+        return (_row(sentence, reading.name) for sentence in sentences)
 
 
-def convert(reading: Reading) -> Iterator[Row]:
-    options, reading.task = reading.options, reading.task or "tag"
-    reading.use_columns(text_column=None, label_column=None)
-    if not reading.labelled:
-        return read_conll(reading.lines, reading.name, options)
-    sentences = list(_sentences(reading.lines, reading.name, options))
-    counts = Counter(tag for sentence in sentences for _, _, tag in sentence)
-    style = TagStyle.of(counts)
-    if wrong := {tag for tag in counts if not style.accepts(tag)}:
-        number, _, tag = next(line for s in sentences for line in s if line[2] in wrong)
-        style.checked(tag, f"{reading.name}, line {number}")
-    return (_row(sentence, reading.name) for sentence in sentences)
-
-
-def looks_like_conll(head: list[str], options: ReadOptions, *, tagging: bool) -> bool:
+def _has_prefixed_tags(head: list[str], options: ReadOptions, *, tagging: bool) -> bool:
     """Whether the lines have tags with a prefix, such as B-PER or B."""
     if not (found := _columns(head, options)):
         return False
@@ -65,10 +68,6 @@ def looks_like_conll(head: list[str], options: ReadOptions, *, tagging: bool) ->
     return tagged and (has_types(counts) or untyped) and (tagging or len(tokens) > 1)
 
 
-def read_conll(lines: Iterator[Line], name: str, options: ReadOptions) -> Iterator[Row]:
-    return (_row(sentence, name) for sentence in _sentences(lines, name, options))
-
-
 def _has_bare_tags(reading: Reading, tags: Counter[str]) -> bool:
     """Whether words with labels such as PER or NOUN are tokens, and not texts with a class."""
     groups = groupby((line for line in reading.head if not _is_comment(line)), _is_break)
@@ -76,7 +75,7 @@ def _has_bare_tags(reading: Reading, tags: Counter[str]) -> bool:
     style = TagStyle.of(tags)
     if not style.bare or not style.fits(tags) or len(sentences[-1][0]) == _CONLLU_COLUMNS:
         return False
-    if reading.task or (looks_like_tags(tags) and tags.total() > 2):
+    if reading.holds(Entities) or (looks_like_tags(tags) and tags.total() > 2):
         return True
     # A list of words that is grouped by class has one label between its empty lines.
     mixed = sum(len({fields[-1] for fields in sentence}) > 1 for sentence in sentences)

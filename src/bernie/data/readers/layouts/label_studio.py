@@ -4,43 +4,44 @@ from collections.abc import Iterator
 from typing import Any
 
 from bernie.data.readers.cells import holds_records
-from bernie.data.readers.layouts import Reading
+from bernie.data.readers.fields import Classes, Entities, LabelSets, TargetTexts
+from bernie.data.readers.layouts import Layout, Reading
 from bernie.data.readers.table import Cells, Row
 from bernie.errors import BernieError
 
-READS = "rows"
 _LISTS = ("annotations", "completions")  # the second in exports before version 1.0
 
 
-def recognise(reading: Reading) -> bool:
-    return reading.all_rows(
-        lambda row: isinstance(row.get("data"), dict) and "text" not in row
-    ) and (not reading.labelled or any(key in row for row in reading.sample for key in _LISTS))
+class LabelStudio(Layout):
+    def recognise(self, reading: Reading) -> bool:
+        return reading.all_rows(
+            lambda row: isinstance(row.get("data"), dict) and "text" not in row
+        ) and (not reading.labelled or any(key in row for row in reading.sample for key in _LISTS))
 
-
-def convert(reading: Reading) -> Iterator[Row]:
-    if not reading.labelled:
-        return ((where, _fields(task, where)) for where, task in reading.rows)
-    tasks = [
-        (where, _fields(task, where), _annotations(task, where)) for where, task in reading.rows
-    ]
-    results = [result for _, _, annotations in tasks for one in annotations for result in one]
-    control, kind = _control(reading, results)
-    reading.use_columns(label_column=control)
-    rows: list[Row] = []
-    for where, fields, annotations in tasks:
-        # Annotators who agree make one row. A task that nobody labelled is counted as skipped.
-        golds = {repr(gold := _gold(one, control, kind)): (gold, one) for one in annotations}
-        fields.pop(control, None)
-        rows += [(where, fields)] * (not golds)
-        for gold, one in golds.values():
-            relations = [result for result in one if result.get("type") == "relation"]
-            rows.append((where, fields | {control: gold, "relations": relations}))
-    if kind in ("choices", "taxonomy") and not reading.task:
-        several = any(len(cells.get(control, ())) > 1 for _, cells in rows)
-        reading.task = "multilabel" if several else "classify"
-    reading.task = reading.task or ("tag" if kind == "labels" else None)
-    return iter(rows)
+    def convert(self, reading: Reading) -> Iterator[Row]:
+        if not reading.labelled:
+            return ((where, _fields(task, where)) for where, task in reading.rows)
+        tasks = [
+            (where, _fields(task, where), _annotations(task, where)) for where, task in reading.rows
+        ]
+        results = [result for _, _, annotations in tasks for one in annotations for result in one]
+        control, kind = _control(reading, results)
+        reading.use_columns(label_column=control)
+        rows: list[Row] = []
+        for where, fields, annotations in tasks:
+            # Annotators who agree make one row. A task that nobody labelled is counted as skipped.
+            golds = {repr(gold := _gold(one, control, kind)): (gold, one) for one in annotations}
+            fields.pop(control, None)
+            rows += [(where, fields)] * (not golds)
+            for gold, one in golds.values():
+                relations = [result for result in one if result.get("type") == "relation"]
+                rows.append((where, fields | {control: gold, "relations": relations}))
+        if kind in ("choices", "taxonomy"):
+            several = any(len(cells.get(control, ())) > 1 for _, cells in rows)
+            reading.settle(LabelSets if several else Classes)
+        elif kind == "labels":
+            reading.settle(Entities)
+        return iter(rows)
 
 
 def _fields(task: Cells, where: str) -> dict[str, Any]:
@@ -61,8 +62,8 @@ def _annotations(task: Cells, where: str) -> list[list[dict[str, Any]]]:
 def _control(reading: Reading, results: list[dict[str, Any]]) -> tuple[str, str]:
     """The name and type of the labelling form's control that holds the labels."""
     controls = {str(r["from_name"]): str(r.get("type")) for r in results if "from_name" in r}
-    kinds = {"tag": ["labels"], "generate": ["textarea"], None: ["labels"]}.get(reading.task, [])
-    if reading.task not in ("tag", "generate"):
+    kinds = ["labels"] * reading.may_hold(Entities) + ["textarea"] * reading.holds(TargetTexts)
+    if not reading.holds(Entities, TargetTexts):
         kinds += ["choices", "taxonomy", "rating", "number"]
     option = reading.options.label_column
     found = [c for c, kind in controls.items() if (c == option if option else kind in kinds)]

@@ -6,32 +6,42 @@ from typing import Any
 
 from bernie.data.readers import names
 from bernie.data.readers.cells import holds_records, structured
-from bernie.data.readers.layouts import Reading
+from bernie.data.readers.fields import Answers, OwnGold, TargetTexts
+from bernie.data.readers.layouts import Layout, Reading
 from bernie.data.readers.table import Cells, Row
 from bernie.errors import BernieError
 
-READS = "rows"
 _CHOICES = ("choice", "choices", "options", "endings")
 
 
-def recognise(reading: Reading) -> bool:
-    chosen = reading.options.text_column or reading.options.label_column
-    is_open = reading.labelled and reading.task not in ("generate", "qa") and not chosen
-    return is_open and reading.all_rows(_question)
+class MultipleChoice(Layout):
+    def recognise(self, reading: Reading) -> bool:
+        chosen = reading.options.text_column or reading.options.label_column
+        is_open = (
+            reading.labelled and not reading.holds(TargetTexts, Answers, OwnGold) and not chosen
+        )
+        return is_open and reading.all_rows(_question)
 
-
-def convert(reading: Reading) -> Iterator[Row]:
-    where, cells = next(iter(reading.rows))
-    question = _question(cells) or {}
-    text, choice = str(_text(question))[:80], _choices(question)[0]
-    answer = next((question[k] for k in ("answer", "label", "answerKey") if k in question), None)
-    is_right = answer in (choice, 0, "0", "A")
-    row = {"group": 1, "text": f"PASSAGE {text}", "pair": str(choice)[:80], "label": int(is_right)}
-    raise BernieError(
-        f"{where}: the file holds multiple-choice questions.\n"
-        "Write a row for each choice, with a group for each question, any passage before the "
-        f"question, and the label 1 for the right choice:\n{json.dumps(row, ensure_ascii=False)}"
-    )
+    def convert(self, reading: Reading) -> Iterator[Row]:
+        where, cells = next(iter(reading.rows))
+        question = _question(cells) or {}
+        text, choice = str(_text(question))[:80], _choices(question)[0]
+        answer = next(
+            (question[k] for k in ("answer", "label", "answerKey") if k in question), None
+        )
+        is_right = answer in (choice, 0, "0", "A")
+        row = {
+            "group": 1,
+            "text": f"PASSAGE {text}",
+            "pair": str(choice)[:80],
+            "label": int(is_right),
+        }
+        raise BernieError(
+            f"{where}: the file holds multiple-choice questions.\n"
+            "Write a row for each choice, with a group for each question, any passage before "
+            f"the question, and the label 1 for the right choice:\n"
+            f"{json.dumps(row, ensure_ascii=False)}"
+        )
 
 
 def _question(cells: Cells) -> Mapping[str, Any] | None:

@@ -5,19 +5,17 @@ from itertools import count
 from typing import Any
 
 from bernie.data.readers.cells import holds_records
-from bernie.data.readers.layouts import Reading
+from bernie.data.readers.layouts import Layout, Reading
 from bernie.data.readers.table import Cells, Row
 from bernie.errors import BernieError
 
-READS = "rows"
 
+class Squad(Layout):
+    def recognise(self, reading: Reading) -> bool:
+        return reading.all_rows(_paragraphs)
 
-def recognise(reading: Reading) -> bool:
-    return reading.all_rows(_paragraphs)
-
-
-def convert(reading: Reading) -> Iterator[Row]:
-    return flatten(reading.rows, reading.name)
+    def convert(self, reading: Reading) -> Iterator[Row]:
+        return flatten(reading.rows, reading.name)
 
 
 def flatten(rows: Iterable[Row], name: str) -> Iterator[Row]:

@@ -7,66 +7,69 @@ from itertools import accumulate, groupby
 from typing import Any
 
 from bernie.data.readers.cells import as_text, is_blank, structured
-from bernie.data.readers.column_pool import ColumnPool
-from bernie.data.readers.layouts import Reading
+from bernie.data.readers.fields import Entities
+from bernie.data.readers.guess.column_pool import ColumnPool
+from bernie.data.readers.layouts import Layout, Reading
 from bernie.data.readers.names import SENTENCE_ID, TOKEN, fold
 from bernie.data.readers.table import Row
 from bernie.data.readers.tags import TagStyle, are_words, looks_like_tags
 from bernie.errors import BernieError
 
-READS = "rows"
 _NUMBER = re.compile(
     r"(?i)(sentence:? ?)?[\w.:/-]*\d[\w.-]*", re.ASCII
 )  # 7, doc1-s7, "Sentence: 7"
 _TAG = [("label", "labels"), ("ner", "nertag", "nertags"), ("tag", "tags", "标签"), ("pos", "upos")]
 
 
-def recognise(reading: Reading) -> bool:
-    if reading.task not in (None, "tag") or not (reading.labelled or reading.task):
-        return False
-    sentence, token, tag = _columns(reading)
-    if not token or not are_words([row.get(token) for row in reading.sample]):
-        return False
-    is_token = bool(reading.options.text_column) or fold(token) in TOKEN
-    if sentence and not reading.all_rows(lambda row: _is_number(row.get(sentence))):
-        return False  # it holds the sentences themselves
-    if not reading.labelled:
-        return bool(sentence) and fold(token) in TOKEN
-    if not tag or any(isinstance(structured(row.get(tag)), list | dict) for row in reading.sample):
-        return False
-    if looks_like_tags(Counter(str(row.get(tag)).strip() for row in reading.sample)):
-        return bool(sentence) or len(reading.sample) > 4
-    return bool(sentence) and is_token and _runs_on(reading, sentence)
+class TokenRows(Layout):
+    def recognise(self, reading: Reading) -> bool:
+        if not (reading.may_hold(Entities) if reading.labelled else reading.holds(Entities)):
+            return False
+        sentence, token, tag = _columns(reading)
+        if not token or not are_words([row.get(token) for row in reading.sample]):
+            return False
+        is_token = bool(reading.options.text_column) or fold(token) in TOKEN
+        if sentence and not reading.all_rows(lambda row: _is_number(row.get(sentence))):
+            return False  # it holds the sentences themselves
+        if not reading.labelled:
+            return bool(sentence) and fold(token) in TOKEN
+        if not tag or any(
+            isinstance(structured(row.get(tag)), list | dict) for row in reading.sample
+        ):
+            return False
+        if looks_like_tags(Counter(str(row.get(tag)).strip() for row in reading.sample)):
+            return bool(sentence) or len(reading.sample) > 4
+        return bool(sentence) and is_token and _runs_on(reading, sentence)
 
-
-def convert(reading: Reading) -> Iterator[Row]:
-    sentence, token, tag = _columns(reading)
-    if not sentence:
-        raise BernieError(
-            f"{reading.name}: every sentence has one token, since nothing shows where one ends.\n"
-            'Add a column "sentence_id". Or write a token, a tab and its tag on each line, and '
-            "an empty line after each sentence."
+    def convert(self, reading: Reading) -> Iterator[Row]:
+        sentence, token, tag = _columns(reading)
+        if not sentence:
+            raise BernieError(
+                f"{reading.name}: every sentence has one token, "
+                "since nothing shows where one ends.\n"
+                'Add a column "sentence_id". Or write a token, a tab and its tag on each line, and '
+                "an empty line after each sentence."
+            )
+        reading.use_columns(text_column=None, label_column=None, group_column=None)
+        tokens: Iterable[tuple[str, str, Any, Any]] = (
+            (as_text(row.get(sentence), at).strip(), at, row.get(token), row.get(tag))
+            for at, row in reading.rows
         )
-    reading.use_columns(text_column=None, label_column=None, group_column=None)
-    tokens: Iterable[tuple[str, str, Any, Any]] = (
-        (as_text(row.get(sentence), at).strip(), at, row.get(token), row.get(tag))
-        for at, row in reading.rows
-    )
-    if reading.labelled:
-        tokens = held = list(tokens)
-        style = TagStyle.of(Counter(as_text(tag, at).strip() for _, at, _, tag in held))
-    # Kaggle's file numbers only the first token of each sentence.
-    numbered = accumulate(tokens, lambda before, row: (row[0] or before[0], *row[1:]))
-    for _, group in groupby(numbered, lambda row: row[0]):
-        rows = list(group)
-        cells = {
-            "tokens": [
-                as_text(token, at).strip(" ") or as_text(token, at) for _, at, token, _ in rows
-            ]
-        }
         if reading.labelled:
-            cells["tags"] = [style.checked(as_text(t, at).strip(), at) for _, at, _, t in rows]
-        yield rows[0][1], cells
+            tokens = held = list(tokens)
+            style = TagStyle.of(Counter(as_text(tag, at).strip() for _, at, _, tag in held))
+        # Kaggle's file numbers only the first token of each sentence.
+        numbered = accumulate(tokens, lambda before, row: (row[0] or before[0], *row[1:]))
+        for _, group in groupby(numbered, lambda row: row[0]):
+            rows = list(group)
+            cells = {
+                "tokens": [
+                    as_text(token, at).strip(" ") or as_text(token, at) for _, at, token, _ in rows
+                ]
+            }
+            if reading.labelled:
+                cells["tags"] = [style.checked(as_text(t, at).strip(), at) for _, at, _, t in rows]
+            yield rows[0][1], cells
 
 
 def _is_number(cell: Any) -> bool:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from bernie.data.readers.column_choices import ColumnChoices
 from bernie.data.readers.columns import Columns
-from bernie.data.readers.profile import kind_of
+from bernie.data.readers.guess.column_choices import ColumnChoices
+from bernie.data.readers.guess.profile import kind_of
 from bernie.data.readers.table import Cells
 from bernie.errors import BernieError
 
@@ -35,6 +35,8 @@ def refuse_split_texts(
 def _is_suspect(key: str, sample: list[Cells], choices: ColumnChoices) -> bool:
     columns, cells = choices.main or Columns(), [row.get(key, "") for row in sample]
     if key in (columns.text, columns.pair):  # in running text, a space follows the comma
-        return key != "1" and not choices.pair and all(cell.startswith(" ") for cell in cells)
+        return (
+            key != "1" and not choices.fields.pair and all(cell.startswith(" ") for cell in cells)
+        )
     unread = key not in (columns.label, columns.id)
     return unread and kind_of(cells) in ("text", "class", "empty")

@@ -1,20 +1,52 @@
 """Gold answers of extractive QA, with their offsets checked against the context."""
 
-from typing import Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
 
+from bernie.data.readers import names
 from bernie.data.readers.cells import as_offset, as_text, is_blank, native, structured
+from bernie.data.readers.columns import Columns
+from bernie.data.readers.fields.base import Fields, RecordMaker, read_texts
+from bernie.data.readers.guess.column_pool import ColumnPool
 from bernie.data.readers.table import Cells, Tally
-from bernie.data.records import Answer
+from bernie.data.records import Answer, Record
 from bernie.errors import BernieError
 
+if TYPE_CHECKING:
+    from bernie.data.readers.layouts import Reading
 
-def read_answers(
-    cells: Cells, column: str, context: str, where: str, tally: Tally
+
+class Answers(Fields):
+    """A question and its context a row, with `Record.answers`."""
+
+    pair = optional_pair = question = free_text = True
+    gold_noun = "the answers"
+    id_names = names.GROUP  # a question's id
+
+    def pair_names(self, free: ColumnPool) -> list[Iterable[str]]:
+        return [names.TEXT - {"title", "标题"}]
+
+    def find_label(self, free: ColumnPool, columns: Columns) -> str | None:
+        return free.best("label", ["answers"], names.ANSWER, ["label"])
+
+    def prepare(self, reading: "Reading", columns: Columns) -> tuple[list[Any], RecordMaker]:
+        def make(where: str, cells: Cells, gold: Any) -> Record | None:
+            record = read_texts(columns, where, cells)
+            record.answers = _read_answers(cells, gold, record.pair or "", where, reading.tally)
+            if record.answers == []:
+                reading.tally.add("Questions read as unanswerable", where)
+            return None if record.answers is None else record
+
+        return self.gold_cells(reading, columns), make
+
+
+def _read_answers(
+    cells: Cells, gold: Any, context: str, where: str, tally: Tally
 ) -> list[Answer] | None:
     """The row's answers: none when it is unanswerable, None when it is not labelled."""
     if as_text(cells.get("is_impossible"), where).strip().lower() in ("true", "1"):
         return []
-    cell = native(cells.get(column))
+    cell = native(gold)
     if cell is None:
         return None
     # An answer such as "[1]" is a text, not a list.

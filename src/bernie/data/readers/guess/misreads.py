@@ -8,8 +8,8 @@ from typing import Any
 
 from bernie.data.readers import names
 from bernie.data.readers.cells import NUMBER
+from bernie.data.readers.guess.profile import kind_of
 from bernie.data.readers.header import could_be_name
-from bernie.data.readers.profile import kind_of
 from bernie.data.readers.table import SAMPLE_ROWS, Cells, Row
 from bernie.data.records import Record
 from bernie.errors import BernieError, note
@@ -92,7 +92,8 @@ def _is_bookkeeping(key: str) -> bool:
 
 
 def _gold(record: Record) -> Hashable:
-    return record.label, record.value, frozenset(record.labels or record.spans or ())
+    labels = frozenset(record.labels or record.spans or ())
+    return record.label, record.value, labels, repr(record.gold)
 
 
 def _decides(key: str, records: list[Record], cells: dict[str, Cells]) -> bool:

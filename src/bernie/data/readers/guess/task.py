@@ -8,40 +8,67 @@ from bernie.data.readers import names
 from bernie.data.readers.cells import NUMBER, as_flag, as_text, is_blank, native, structured
 from bernie.data.readers.columns import Columns
 from bernie.data.readers.entities import holds_entities
+from bernie.data.readers.fields import (
+    Answers,
+    Classes,
+    Entities,
+    Fields,
+    Grades,
+    LabelSets,
+    Numbers,
+    TargetTexts,
+)
 from bernie.data.readers.label_sets import hash_separator, label_separator, split_labels
 from bernie.data.readers.table import SAMPLE_ROWS, Row
 from bernie.data.readers.tags import are_words, looks_like_tags, one_tag_a_token
 from bernie.errors import BernieError
-from bernie.options import TaskName
 
 _SMALL = 20
+# What each kind of data is trained for where no --task is given. Other tasks have to be asked for.
+_USUAL_TASKS: dict[type[Fields], str] = {
+    Classes: "classify",
+    LabelSets: "multilabel",
+    Numbers: "regress",
+    Entities: "tag",
+    Answers: "qa",
+    Grades: "rank",
+    TargetTexts: "generate",
+}
 
 
-def infer_task(name: str, rows: list[Row], columns: Columns, separator: str | None) -> TaskName:
+def usual_task(name: str, fields: Fields) -> str:
+    if type(fields) not in _USUAL_TASKS:
+        raise BernieError(f"{name} holds {type(fields).__name__}. Give the --task that reads them.")
+    return _USUAL_TASKS[type(fields)]
+
+
+def infer_fields(
+    name: str, rows: list[Row], columns: Columns, separator: str | None
+) -> type[Fields]:
     if columns.label is None or separator:
-        return "multilabel"
+        return LabelSets
     gold = [(where, c) for where, cells in rows if not is_blank(c := cells.get(columns.label))]
     if names.fold(columns.label) in names.ANSWER and columns.pair:
-        return _answers_task(name, rows, columns.label, columns.pair)
+        return _answers(name, rows, columns.label, columns.pair)
     cells = [cell for _, cell in gold]
     filled = list(islice((cell for cell in cells if str(cell) not in ("[]", "{}")), SAMPLE_ROWS))
     tagged = [str(cell).strip() for cell in filled if holds_entities(cell)]
     if 2 * len(tagged) > len(filled) and set(tagged) != {"O"}:  # a lone O may be a class
-        return "tag"
+        return Entities
     texts = {cell for cell in cells if type(cell) is str}
     others = (cell for cell in cells if type(cell) not in (str, int))
     if any(isinstance(structured(cell), list) for cell in chain(texts, others)):
-        return "tag" if columns.tokens or names.fold(columns.label) in names.SPANS else "multilabel"
+        return Entities if columns.tokens or names.fold(columns.label) in names.SPANS else LabelSets
     labels = [as_text(cell, where).strip() for where, cell in gold]
     if not columns.pair and _tags_tokens(rows[:SAMPLE_ROWS], columns):
-        return "tag"
+        return Entities
     if not columns.pair and looks_like_tags(Counter(labels[:SAMPLE_ROWS])):
         _refuse_tokens(name, rows[:SAMPLE_ROWS], columns)
     numbers = [float(label) for label in labels if NUMBER.fullmatch(label)]
-    if (task := _several_labels(name, labels)) is not None:
-        return task
+    if (kind := _several_labels(name, labels)) is not None:
+        return kind
     if not all(number.is_integer() for number in numbers) and 2 * len(numbers) > len(labels):
-        return "regress"
+        return Numbers
     if 0.9 * len(labels) <= len(numbers) < len(labels):
         where, odd = next((w, c) for w, c in gold if not NUMBER.fullmatch(as_text(c, w)))
         raise BernieError(
@@ -54,17 +81,17 @@ def infer_task(name: str, rows: list[Row], columns: Columns, separator: str | No
                 f"{name}: nearly every row has a label of its own ({columns}).\n"
                 "Choose another column with --label-column, or confirm it with --task classify."
             )
-        return "classify"
+        return Classes
     if columns.pair and _is_ranking(name, rows, columns):
-        return "rank"
-    return _whole_numbers_task(name, numbers, cells, columns.label)
+        return Grades
+    return _whole_numbers(name, numbers, cells, columns.label)
 
 
 def _doubt(name: str, finding: str, *choices: str) -> BernieError:
     return BernieError(f"{name}: {finding}.\nGive --task {', or --task '.join(choices)}.")
 
 
-def _answers_task(name: str, rows: list[Row], answer: str, context: str) -> TaskName:
+def _answers(name: str, rows: list[Row], answer: str, context: str) -> type[Fields]:
     texts = [
         (as_text(cells.get(answer), where).strip(), as_text(cells.get(context), where))
         for where, cells in rows[:SAMPLE_ROWS]
@@ -73,7 +100,7 @@ def _answers_task(name: str, rows: list[Row], answer: str, context: str) -> Task
     if 2 * sum(text in passage for text, passage in texts) < len(texts):
         finding = "most answers are not in their context"
         raise _doubt(name, finding, "classify if they are classes", "qa if they are spans")
-    return "qa"
+    return Answers
 
 
 def _tags_tokens(rows: list[Row], columns: Columns) -> bool:
@@ -92,7 +119,7 @@ def _refuse_tokens(name: str, rows: list[Row], columns: Columns) -> None:
         )
 
 
-def _several_labels(name: str, labels: list[str]) -> TaskName | None:
+def _several_labels(name: str, labels: list[str]) -> type[Fields] | None:
     distinct = set(counts := Counter(labels))
     if (separator := hash_separator(name, counts) or label_separator(list(distinct))) is None:
         return None
@@ -109,9 +136,9 @@ def _several_labels(name: str, labels: list[str]) -> TaskName | None:
     # With levels, a part is a path such as 体育##足球 or the start of one.
     paths = {level for part in parts if "##" in part for level in (part, part.split("##")[0])}
     if numeric or separator == "##" or (singles | paths).issuperset(parts):
-        return "multilabel"
+        return LabelSets
     if separator == "#" and 2 * len(singles.intersection(parts)) > len(set(parts)):
-        return "multilabel"
+        return LabelSets
     # "very good" and "very bad" share a word, yet there are more words than labels.
     if " " not in separator or len(set(parts) | singles) < len(distinct) > 6:
         raise _doubt(name, f"{example} could be one label or several", "classify", "multilabel")
@@ -131,7 +158,7 @@ def _is_ranking(name: str, rows: list[Row], columns: Columns) -> bool:
     return False
 
 
-def _whole_numbers_task(name: str, numbers: list[float], cells: list[Any], column: str) -> TaskName:
+def _whole_numbers(name: str, numbers: list[float], cells: list[Any], column: str) -> type[Fields]:
     distinct = set(numbers)
     pointed = any("." in str(native(cell)) for cell in cells)
     small = max(map(abs, distinct)) <= _SMALL
@@ -139,7 +166,7 @@ def _whole_numbers_task(name: str, numbers: list[float], cells: list[Any], colum
         len(distinct) <= _SMALL or names.fold(column) in names.LABEL - {"target", "y"}
     )
     if distinct <= {0, 1} or ((small or codes) and not pointed):
-        return "classify"
+        return Classes
     finding = (
         f"the labels are {len(distinct):,} whole numbers, {min(distinct):g} to {max(distinct):g}"
     )

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from bernie.data.readers import names
-from bernie.data.readers.profile import Kind, kind_of
+from bernie.data.readers.columns import show
+from bernie.data.readers.guess.profile import Kind, kind_of
 from bernie.data.readers.table import Cells
 from bernie.errors import BernieError
 
@@ -84,10 +85,6 @@ class ColumnPool:
         if self.all == ["1"]:
             return "There is one column; tabs, commas, semicolons or bars separate several."
         return f"The columns are: {', '.join(map(str, self.all))!s:.300}."
-
-
-def show(key: str) -> str:
-    return f"column {key}" if str(key).isdecimal() else str(key)
 
 
 def _argument(key: str, keys: list[str]) -> str:

@@ -1,13 +1,15 @@
 """Choose the columns of unlabelled rows as they stream by."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from bernie.data.readers.columns import Columns, choose_columns
+from bernie.data.readers.columns import Columns
+from bernie.data.readers.fields import Fields, Texts
+from bernie.data.readers.guess.columns import choose_columns
 from bernie.data.readers.sheets import refuse_broken
 from bernie.data.readers.table import Cells, Row, Table, peek
 from bernie.errors import BernieError
-from bernie.options import ReadOptions, TaskName
+from bernie.options import ReadOptions
 
 _INPUT_FIELDS = ("text", "tokens", "question")
 _LABEL_GAP = re.compile(r"[\s,;|#，、]+")
@@ -17,15 +19,10 @@ class ColumnChoices:
     """JSON records need not all have the same fields, so each set of fields is looked at."""
 
     def __init__(
-        self,
-        options: ReadOptions,
-        task: TaskName | None = None,
-        pair: bool | None = None,
-        prefer: Iterable[str] = (),
-        labels: Collection[str] = (),
+        self, options: ReadOptions, fields: Fields | None = None, prefer: Iterable[str] = ()
     ) -> None:
-        self.labels = frozenset(labels)  # the model's
-        self.options, self.task, self.pair, self.prefer = options, task, pair, prefer
+        self.options, self.fields, self.prefer = options, fields or Texts(), prefer
+        self.labels = frozenset(self.fields.labels)
         self.main: Columns | None = None  # of a table's first row
         self.known: dict[tuple[str, ...], Columns] = {}
 
@@ -71,12 +68,5 @@ class ColumnChoices:
 
     def _choose(self, place: str, keys: tuple[str, ...], sample: Sequence[Cells]) -> Columns:
         return choose_columns(
-            place,
-            keys,
-            sample,
-            self.options,
-            self.task,
-            pair=self.pair,
-            labelled=False,
-            prefer=self.prefer,
+            place, keys, sample, self.options, self.fields, labelled=False, prefer=self.prefer
         )

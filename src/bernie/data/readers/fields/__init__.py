@@ -1,0 +1,19 @@
+"""The kinds of data that a task can declare as its `fields`."""
+
+from bernie.data.readers.fields.answers import Answers
+from bernie.data.readers.fields.base import Fields, OwnGold, Texts
+from bernie.data.readers.fields.entities import Entities
+from bernie.data.readers.fields.labels import Classes, Grades, LabelSets, Numbers, TargetTexts
+
+__all__ = [
+    "Answers",
+    "Classes",
+    "Entities",
+    "Fields",
+    "Grades",
+    "LabelSets",
+    "Numbers",
+    "OwnGold",
+    "TargetTexts",
+    "Texts",
+]

@@ -171,8 +171,8 @@ def served(feature, folder):
 
     with ExitStack() as stack:
         servers, sides = [], []
-        for start in ([*BERNIE, "serve", folder, "--port=0"], [*PEER, feature, folder]):
-            servers.append(stack.enter_context(subprocess.Popen(start, stderr=subprocess.PIPE)))
+        for words in ([*BERNIE, "serve", folder, "--port=0"], [*PEER, feature, folder]):
+            servers.append(stack.enter_context(subprocess.Popen(words, stderr=subprocess.PIPE)))
             stack.callback(servers[-1].terminate)
         for server in servers:
             port = next(

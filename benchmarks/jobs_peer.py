@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import torch
 import transformers
-from interfaces_peer import Peer
+from interfaces_peer import DTYPE, Peer
 
 STEPS, PASS_WINDOWS, MASKED_WINDOW, CHUNK_CHARS = 10, 32, 128, 1_000_000
 
@@ -36,14 +36,17 @@ def accuracy(peer, texts, labels):
 
 
 def train(peer, batches):
-    optimizer = torch.optim.AdamW(peer.model.train().parameters(), 1e-4, fused=True)
+    optimizer = torch.optim.AdamW(peer.model.float().train().parameters(), 1e-4, fused=True)
     for passes in batches:
         for inputs in passes:
-            peer.model(**inputs).loss.backward()
+            with torch.autocast("cpu", enabled=torch.bfloat16 == DTYPE):
+                loss = peer.model(**inputs).loss
+            loss.backward()
         torch.nn.utils.clip_grad_norm_(peer.model.parameters(), 1.0)
         optimizer.step()
         optimizer.zero_grad()
     peer.model.eval().save_pretrained("peer")
+    peer.model.to(DTYPE)
     peer.tokenizer.save_pretrained("peer")
 
 

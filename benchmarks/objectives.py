@@ -68,14 +68,16 @@ def batch_cost_row(plan, size, steps, device):
 def main():
     options = parser(__doc__, steps=6000)
     options.add_argument("--language", choices=LANGUAGES, action="append")
-    options.add_argument("--objective", choices=OBJECTIVES, action="append", help="default: all")
+    options.add_argument(
+        "--objective", choices=OBJECTIVES.built_in(), action="append", help="default: all"
+    )
     options.add_argument("--timed-steps", type=int, default=21, help="0 skips the timing")
     flags = options.parse_args()
     for language in flags.language or LANGUAGES:
         corpus, dialogues, log, unserved = LANGUAGES[language]
         corpus, log = flags.data / corpus, log and flags.data / log
         left_out = unserved, "knowledge-text", "document-lm"  # towers.py has the last two
-        names = [name for name in flags.objective or OBJECTIVES if name not in left_out]
+        names = [name for name in flags.objective or OBJECTIVES.built_in() if name not in left_out]
         data = {"dialogues": sorted(flags.data.glob(dialogues)), "search_log": log}
         run = Run(flags, recipe_of(names, schedule="joint"), corpus, **data)
         print(f"{corpus.name}: {flags.model or flags.size}, {run.tokens:,} tokens.\n")

@@ -73,7 +73,7 @@ def run_peer(lines, tokenizer, terms, tags):
             for word, tag in words:
                 marks[offset] = 2 if tag in ("nr", "ns", "nt", "nz") else 1
                 offset += len(word)
-            encoding = tokenizer.wordpiece.encode(text, add_special_tokens=False)
+            encoding = tokenizer.backend.encode(text, add_special_tokens=False)
             np.save(out, [encoding.ids, [marks.get(at, 0) for at, _ in encoding.offsets]])
     return time.perf_counter() - start
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import tokenizers
 
-from bernie.data.alignment import SPACE_MARKS, is_letter
+from bernie.data.alignment import is_letter
 from bernie.data.spacing import CJK
 from bernie.data.tokenizer import Tokenizer
 from bernie.data.wordpiece import MAX_WORD_CHARS, PREFIX, Definition, added_token
@@ -57,7 +57,7 @@ def _extend_unigram(tokenizer: Tokenizer, words: Iterable[str]) -> Extension:
     entries: dict[str, str] = {}
     for word in words:
         entry = "".join(tokenizer.pre_tokenize(word))
-        entry = entry.removeprefix(SPACE_MARKS[0]) if CJK.match(word) else entry
+        entry = entry.removeprefix(tokenizer.space) if CJK.match(word) else entry
         if entry not in tokenizer.ids:
             entries.setdefault(entry, word)
     model = tokenizer.definition["model"]

@@ -14,30 +14,32 @@ from numpy.typing import NDArray
 
 from bernie.data.spacing import CJK
 
-SPACE_MARKS = ("▁", "Ġ")  # how SentencePiece and byte-level BPE spell a space
 _UNSPACED = re.compile(f"{CJK.pattern}|[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]")  # and Thai, etc.
 _JOINER = "\u200d"  # makes one emoji of two
 _SKIN_TONES = "\U0001f3fb\U0001f3fc\U0001f3fd\U0001f3fe\U0001f3ff"
 
 
-def align(text: str, encoding: tokenizers.Encoding) -> tuple[NDArray[np.int32], NDArray[np.bool_]]:
+def align(
+    text: str, encoding: tokenizers.Encoding, space: str
+) -> tuple[NDArray[np.int32], NDArray[np.bool_]]:
     """The ids, starts and ends as [3, tokens], and for each token whether it starts a word.
 
-    No span begins or ends with white space, so a token of white space alone has an empty one.
-    The tokens that share a character each span all of it, and belong to one word.
+    `space` is how the tokens spell one. No span begins or ends with white space, so a token of
+    white space alone has an empty span. The tokens that share a character each span all of it, and
+    belong to one word.
     """
     starts: list[int] = []
     ends: list[int] = []
     word_starts: list[bool] = []
     covered, after_space = 0, False
     for token, (start, end) in zip(encoding.tokens, encoding.offsets, strict=True):
-        is_space = token in SPACE_MARKS and text[start:end] != token
+        is_space = token == space and text[start:end] != token
         source = "" if is_space else text[start:end].lstrip()
         start, end = end - len(source), end - len(source) + len(source.rstrip())
         opens = bool(source) and (not covered or (start >= covered and _is_boundary(text, start)))
         if not source:
             start = end = covered
-        elif opens and after_space and not token.startswith(SPACE_MARKS):
+        elif opens and after_space and not token.startswith(space):
             # The vocabulary has no token for the space and the word's beginning together. Taggers
             # are trained to label such a word at its space.
             starts[-1], ends[-1], word_starts[-1], opens = start, start, True, False

@@ -11,7 +11,7 @@ import numpy as np
 import tokenizers
 from numpy.typing import NDArray
 
-from bernie.data.alignment import SPACE_MARKS, align, is_letter
+from bernie.data.alignment import align, is_letter
 from bernie.data.batch import Ints, Sequence
 from bernie.data.characters import CharacterTable, encode_plainly
 from bernie.data.spacing import CJK, Speller, spaced
@@ -51,10 +51,11 @@ class Tokens:
 
     def word_edges(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
         """For each token: may a span of whole words start with it, and may one end with it?"""
-        blank = self.starts == self.ends
-        may_start, may_end = self.word_starts & ~blank, ~blank
-        may_start[1:] |= (self.word_starts & blank)[:-1]
-        may_end[:-1] &= (self.word_starts | blank)[1:]
+        (visible,) = (self.starts < self.ends).nonzero()
+        words = self.word_starts.cumsum()[visible]
+        may_start, may_end = np.zeros((2, len(self)), np.bool_)
+        may_start[visible[words.searchsorted(words)]] = True
+        may_end[visible[words.searchsorted(words, "right") - 1]] = True
         return may_start, may_end
 
 
@@ -85,6 +86,7 @@ class Tokenizer:
         self.backend = tokenizers.Tokenizer.from_str(json.dumps(self.definition))
         self.is_wordpiece = isinstance(self.backend.model, tokenizers.models.WordPiece)
         self.template = Template.of(self.backend, self.cls, self.sep)
+        self.backend.post_processor = None  # `join` does its work, and it would move offsets
         self._keep_special_tokens_as_text()
 
     def _completed(self, definition: Definition) -> Definition:
@@ -125,10 +127,6 @@ class Tokenizer:
         return type(self), (self.vocabulary, self.definition, self.special)
 
     @property
-    def settings(self) -> TokenizerSettings:
-        return self.bert_settings or TokenizerSettings(lowercase=self.lowercases)
-
-    @property
     def lowercases(self) -> bool:
         return self.normalize("A") == self.normalize("a")
 
@@ -139,6 +137,11 @@ class Tokenizer:
         """The normalized stretches of a text, each of which is cut into tokens on its own."""
         text, splitter = self.normalize(text), self.backend.pre_tokenizer
         return [word for word, _ in splitter.pre_tokenize_str(text)] if splitter else [text]
+
+    @cached_property
+    def space(self) -> str:
+        """How tokens spell a space: "Ġ" in byte-level BPE, and "▁" in SentencePiece."""
+        return self.pre_tokenize("a b")[-1][-2:-1] or " "
 
     def lowercased(self, keep_accents: bool = False) -> Self:
         """Uncased BERT strips accents too, unless they are to be kept."""
@@ -177,15 +180,15 @@ class Tokenizer:
         """By id: would it continue a word that came before it?"""
         if self.is_wordpiece:
             return np.array([token.startswith(PREFIX) for token in self.vocabulary])
-        after_space = np.array([token.startswith(SPACE_MARKS) for token in self.vocabulary])
+        after_space = np.array([token.startswith(self.space) for token in self.vocabulary])
         letters = [is_letter((self.token_text(i) or " ")[0]) for i in range(len(self))]
         return ~after_space & letters
 
     def encode(self, texts: list[str]) -> list[Tokens]:
         """Tokenize each text whole, without special tokens."""
-        added = self.bert_settings.added if self.bert_settings else ()
-        if not self.bert_settings or re.search(r"\s", "".join(added)):
-            aligned = (align(t, self.backend.encode(t, add_special_tokens=False)) for t in texts)
+        if self._table is None:
+            encodings = ((t, self.backend.encode(t, add_special_tokens=False)) for t in texts)
+            aligned = (align(text, encoding, self.space) for text, encoding in encodings)
             return [Tokens(ids, starts, ends, firsts) for (ids, starts, ends), firsts in aligned]
         encoded: Iterable[Any]
         if sum(map(len, texts)) < _TABLE_PAYS_FROM:
@@ -195,8 +198,11 @@ class Tokenizer:
         return [Tokens(ids, starts, ends, ~self.continues[ids]) for ids, starts, ends in encoded]
 
     @cached_property
-    def _table(self) -> CharacterTable:
-        return CharacterTable(self.backend, self.unk, self.settings.added)
+    def _table(self) -> CharacterTable | None:
+        """The faster way to encode, which is exact only for BERT's own rules."""
+        if (settings := self.bert_settings) is None or re.search(r"\s", "".join(settings.added)):
+            return None
+        return CharacterTable(self.backend, self.unk, settings.added)
 
     def spellings(self, terms: list[str]) -> list[list[Ints]]:
         """The ids of each term in running text: first as a sentence would open with it, and last

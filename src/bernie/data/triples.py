@@ -7,10 +7,10 @@ from itertools import product
 from typing import Any
 
 import numpy as np
-from ahocorasick_rs import AhoCorasick
 
 from bernie.data.batch import Ints
 from bernie.data.corpus import WORD_START, Corpus
+from bernie.data.corpus.trie import Trie
 from bernie.data.readers.json_files import json_values
 from bernie.data.readers.names import fold
 from bernie.data.readers.sources import Source
@@ -21,6 +21,7 @@ from bernie.errors import BernieError, note
 from bernie.options import Encoding, ReadOptions
 
 Triple = tuple[str, str, str]
+Spelling = tuple[int, ...]  # token ids
 _FIELDS = [
     ("head", "relation", "tail"),
     ("subject", "predicate", "object"),
@@ -28,7 +29,6 @@ _FIELDS = [
     ("头实体", "关系", "尾实体"),
 ]
 _SENTENCES_AT_ONCE = 20_000
-_FIRST_LETTER = 0x10000  # token ids are matched as characters, from above the surrogates
 
 
 def read_triples(path: StrPath, encoding: Encoding = "utf-8") -> list[Triple]:
@@ -119,15 +119,15 @@ class Facts:
 def align(triples: list[Triple], corpus: Corpus, tokenizer: Tokenizer) -> Facts:
     """Distant supervision, in one pass. Tokens are matched, so case counts as for the model."""
     names = list(dict.fromkeys(name for head, _, tail in triples for name in (head, tail)))
-    spellings: dict[str, int] = {}  # each way to write an entity in tokens, and its number
+    spellings: dict[Spelling, int] = {}  # each way to write an entity in tokens, and its number
     numbers: dict[str, int] = {}
     entity_ids: list[Ints] = []
     for name, forms in zip(names, tokenizer.spellings(names), strict=True):
         if (forms[-1] != tokenizer.unk).any():
-            numbers[name] = spellings.get(_letters(forms[0]), len(entity_ids))
+            numbers[name] = spellings.get(tuple(forms[0].tolist()), len(entity_ids))
             if numbers[name] == len(entity_ids):
                 entity_ids.append(forms[0])
-                spellings |= dict.fromkeys(map(_letters, forms), numbers[name])
+                spellings |= {tuple(form.tolist()): numbers[name] for form in forms}
     relations = {name: i for i, name in enumerate(sorted({r for _, r, _ in triples}))}
     rows = sorted(
         {
@@ -157,27 +157,23 @@ def align(triples: list[Triple], corpus: Corpus, tokenizer: Tokenizer) -> Facts:
     )
 
 
-def _letters(ids: Ints) -> str:
-    return (ids + _FIRST_LETTER).astype("<u4").tobytes().decode("utf-32-le")
-
-
 def _entities_by_sentence(
-    spellings: dict[str, int], corpus: Corpus, tokenizer: Tokenizer
+    spellings: dict[Spelling, int], corpus: Corpus, tokenizer: Tokenizer
 ) -> Iterator[tuple[int, dict[int, tuple[int, int]]]]:
     """For each entity in a sentence: where its first mention ends, and where its last starts."""
-    matcher, entities = AhoCorasick(list(spellings)), list(spellings.values())
+    no_token, entities = len(tokenizer), list(spellings.values())
+    trie = Trie(np.array([i for ids in spellings for i in (*ids, no_token)], np.intp), no_token)
     for first in range(0, len(corpus.sentence_starts) - 1, _SENTENCES_AT_ONCE):
         starts = corpus.sentence_starts[first : first + _SENTENCES_AT_ONCE + 1]
         ids = corpus.ids[starts[0] : starts[-1]]
-        found = np.array(
-            matcher.find_matches_as_indexes(_letters(ids), overlapping=True), dtype=np.int64
-        ).reshape(-1, 3)
-        owners = np.searchsorted(starts - starts[0], found[:, 1], "right") - 1
         inside_word = corpus.flags[starts[0] : starts[-1]] & WORD_START == 0
-        whole_words = ~np.append(tokenizer.continues[ids] & inside_word, False)[found[:, 1:]].any(1)
-        fits = whole_words & (found[:, 2] <= starts[owners + 1] - starts[0])
+        word_edge = np.append(~(tokenizer.continues[ids] & inside_word), True)
+        found = np.column_stack(trie.find(ids, np.flatnonzero(word_edge[:-1])))
+        found = found[np.argsort(found[:, 0])]
+        owners = np.searchsorted(starts - starts[0], found[:, 0], "right") - 1
+        fits = word_edge[found[:, 1]] & (found[:, 1] <= starts[owners + 1] - starts[0])
         sentences: dict[int, dict[int, tuple[int, int]]] = defaultdict(dict)
-        for owner, (spelling, start, end) in zip(
+        for owner, (start, end, spelling) in zip(
             owners[fits].tolist(), found[fits].tolist(), strict=True
         ):
             places, entity = sentences[first + owner], entities[spelling]

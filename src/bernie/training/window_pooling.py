@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bernie.data.backend import Runner
-from bernie.data.batch import TASK, Floats, Loss, Sequence, Target
+from bernie.data.batch import TASK, Floats, Sequence, Target
 from bernie.data.records import Record
+from bernie.losses import loss_of
 from bernie.tasks.base import Encoded, by_record, sequences_of
 from bernie.tasks.whole_text import SHARP, WholeText, pool_windows, shares_of
 
@@ -54,19 +55,19 @@ class WindowPooling:
         windows = [task.window_logits(own) for own in outputs]
         shares = [shares_of(item.sequences) for item in texts]
         gold = np.concatenate([task.target(record) for record, _ in self.sample])
-        loss, best = task.head(task.spec).loss, np.array(self.sharpness)
+        labels, best = loss_of(task.head(task.spec)).labels, np.array(self.sharpness)
 
         def judged(sharpness: Floats) -> tuple[Floats, Floats]:
             pooled = np.array(
                 [pool_windows(*t, sharpness) for t in zip(windows, shares, strict=True)]
             )
             both = pooled, _as_if_longer(pooled, gold, sharpness)
-            separations = [_separation(logits, gold, loss) for logits in both]
-            return np.minimum(*separations), _errors(pooled, gold, loss)
+            separations = [_separation(logits, gold, labels) for logits in both]
+            return np.minimum(*separations), _errors(pooled, gold, labels)
 
         bar, errors = judged(best)
         best = np.where(np.isnan(bar), task.settings.sharpness, best)  # too rare a label to judge
-        for other in _candidates(np.concatenate(windows), loss):
+        for other in _candidates(np.concatenate(windows), labels):
             separation, own_errors = judged(other)
             better = separation > np.maximum(CLEARLY_BETTER * bar, 1)
             if final:  # no training follows that could move the head's bias and scale
@@ -75,9 +76,9 @@ class WindowPooling:
         return tuple(best.tolist())
 
 
-def _candidates(windows: Floats, loss: Loss) -> list[Floats]:
+def _candidates(windows: Floats, labels: str | None) -> list[Floats]:
     mean, highest = np.zeros(windows.shape[1]), np.full(windows.shape[1], SHARP)
-    if loss != "softmax":
+    if labels != "class":
         return [mean, highest, -highest]
     # The class that most windows show is the one that a text has when nothing is found in it.
     background = np.arange(len(mean)) == np.bincount(windows.argmax(1)).argmax()
@@ -96,14 +97,14 @@ def _as_if_longer(pooled: Floats, gold: Floats, sharpness: Floats) -> Floats:
     return pool_windows(joined, np.ones((LONGER, 1)), sharpness)
 
 
-def _separation(pooled: Floats, gold: Floats, loss: Loss) -> Floats:
+def _separation(pooled: Floats, gold: Floats, labels: str | None) -> Floats:
     """Signal over noise, at any bias and scale: one figure for all classes, or one for each label
     or value. Errors would be no guide, since a model soon makes none on its training texts."""
-    if loss == "squared":
+    if labels == "values":
         x, y = pooled - pooled.mean(0), gold - gold.mean(0)
         line = x * np.maximum((x * y).sum(0), 0) / ((x * x).sum(0) + 1e-12)
         return line.std(0) / ((y - line).std(0) + 1e-6)
-    if loss == "sigmoid":
+    if labels == "flags":
         return np.array([_gap(*label) for label in zip(pooled.T, gold.T, strict=True)])
     margins = (pooled[:, k] - np.delete(pooled, k, 1).max(1) for k in np.unique(gold))
     gaps = np.array([_gap(own, gold == k) for own, k in zip(margins, np.unique(gold), strict=True)])
@@ -119,10 +120,10 @@ def _gap(scores: Floats, applies: NDArray) -> float:
     return float((yes.mean() - no.mean()) / (yes.std() + no.std() + 1e-6))
 
 
-def _errors(pooled: Floats, gold: Floats, loss: Loss) -> Floats:
-    if loss == "softmax":
+def _errors(pooled: Floats, gold: Floats, labels: str | None) -> Floats:
+    if labels == "class":
         return (pooled.argmax(1) != gold).sum(keepdims=True)
-    return ((pooled > 0) != gold if loss == "sigmoid" else (pooled - gold) ** 2).sum(0)
+    return ((pooled > 0) != gold if labels == "flags" else (pooled - gold) ** 2).sum(0)
 
 
 def _sample(

@@ -21,7 +21,7 @@ def encode(model, texts):
 def theirs(reference, model, texts, **arguments):
     sequence = encode(model, texts)
     inputs = {"input_ids": torch.tensor(sequence.ids[None]).long()}
-    if reference.config.model_type != "distilbert":
+    if getattr(reference.config, "type_vocab_size", 0):
         inputs["token_type_ids"] = torch.tensor(sequence.type_ids[None]).long()
     with torch.no_grad():
         return reference.eval()(**inputs, **arguments)

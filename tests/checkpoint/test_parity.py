@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 import torch
 import transformers as hf
-from helpers import VOCABULARY, save_tiny
+from helpers import save_tiny
 from references import assert_close, encode, outputs, theirs
+from tiny_families import logits, random_reference
 
 import bernie
 from bernie.checkpoint.presets import preset
@@ -18,51 +19,10 @@ from bernie.tasks import TASKS
 from bernie.tasks.base import TaskSpec
 
 PAIR = ("房间很干净 good", "服务太差了 2024")
-SHAPE = {"vocab_size": len(VOCABULARY), "initializer_range": 0.2}
-BERT = SHAPE | {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4}
-CONFIGS = {
-    "Bert": BERT | {"intermediate_size": 48, "hidden_act": "gelu_new"},
-    "Ernie": BERT | {"intermediate_size": 48, "use_task_id": True, "hidden_act": "relu"},
-    "DistilBert": SHAPE | {"dim": 32, "n_layers": 2, "n_heads": 4, "hidden_dim": 48},
-}
 
 
 def load(model):
     return bernie.load(model, precision="fp32", device="cpu")
-
-
-def random_reference(folder, family, kind):
-    torch.manual_seed(0)
-    config = getattr(hf, f"{family}Config")(**CONFIGS[family], num_labels=2 + ("Class" in kind))
-    reference = getattr(hf, family + kind)(config)
-    for parameter in reference.parameters():
-        parameter.data += 0.1 * torch.randn_like(parameter)
-    reference.save_pretrained(folder)
-    (folder / "vocab.txt").write_text("\n".join(VOCABULARY), "utf-8")
-    return reference
-
-
-def logits(result):
-    if "start_logits" in result:
-        return torch.stack([result.start_logits, result.end_logits], -1)
-    return result[0]
-
-
-@pytest.mark.parametrize("family", CONFIGS)
-@pytest.mark.parametrize(
-    ("kind", "head"),
-    [
-        ("Model", HIDDEN),
-        ("ForMaskedLM", MLM),
-        ("ForSequenceClassification", TASK),
-        ("ForTokenClassification", TASK),
-        ("ForQuestionAnswering", TASK),
-    ],
-)
-def test_random_transformers_models(tmp_path, family, kind, head):
-    reference = random_reference(tmp_path, family, kind)
-    model = load(tmp_path)
-    assert_close(outputs(model, head, PAIR), logits(theirs(reference, model, PAIR)))
 
 
 def test_bin_file_with_old_names_and_the_next_sentence_head(tmp_path):

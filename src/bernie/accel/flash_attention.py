@@ -10,15 +10,16 @@ from bernie.checkpoint.config import EncoderConfig
 from bernie.data.batch import Ints
 from bernie.nn.hardware import Hardware, on_device
 from bernie.nn.network import Network
-from bernie.nn.relative import RelativePositions
+from bernie.nn.relative import Relative
 
 
 def suits(config: EncoderConfig, hardware: Hardware) -> bool:
-    """It takes no attention bias, and no fp32."""
+    """It takes no attention bias and no fp32, and is not set up for rotary or local attention."""
     return (
         hardware.device.type == "cuda"
         and hardware.precision != "fp32"
-        and not config.relative
+        and not (config.relative or config.distance_buckets)
+        and not (config.rotary_base or config.local_layers)
         and config.head_width in range(8, 129, 8)
         and torch.backends.cuda.is_flash_attention_available()
         and torch.cuda.get_device_capability(hardware.device)[0] >= 8
@@ -54,7 +55,7 @@ class Ragged:
         key: Tensor,
         value: Tensor,
         rate: float,
-        relative: RelativePositions | None,
+        relative: Relative | None,
     ) -> Tensor:
         q, k, v = (x.unflatten(1, (-1, self.head_width)) for x in (query, key, value))
         bounds = self.query_ends, self.key_ends, self.most_queries, self.most_keys

@@ -18,10 +18,10 @@ SMALLEST_PACKED = 2**16  # weights; below this, oneDNN's cost per call outweighs
 class PackedLinear(nn.Module):
     """In oneDNN's own layout: two or three times as fast on a few rows, about even on many."""
 
-    def __init__(self, weight: Tensor, bias: Tensor) -> None:
+    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
         super().__init__()
         self.packed = torch.ops.mkldnn._reorder_linear_weight(weight, None)
-        self.shift = bias.detach()
+        self.shift = weight.new_zeros(len(weight)) if bias is None else bias.detach()
 
     def forward(self, x: Tensor) -> Tensor:
         x = x if x.dtype == self.shift.dtype else x.to(self.shift.dtype)
@@ -41,8 +41,8 @@ def prepare_for_prediction(network: Network, hardware: Hardware, vocabulary: Har
                     setattr(module, name, _fast(child, hardware))
     if isinstance(head := getattr(network.heads, LM, None), VocabularyHead):
         linear = nn.Linear(1, 1, device="meta")
-        tied = head.tied(network)
-        linear.weight, linear.bias = (nn.Parameter(tensor, requires_grad=False) for tensor in tied)
+        for name, tensor in zip(("weight", "bias"), head.tied(network), strict=True):
+            setattr(linear, name, None if tensor is None else nn.Parameter(tensor, False))
         head.untied = _fast(linear, vocabulary if _packs(linear, vocabulary) else hardware)
     return network
 

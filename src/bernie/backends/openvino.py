@@ -16,6 +16,7 @@ from bernie.data.batch import CLS_POSITION, TASK, Floats, Head, Sequence, Target
 from bernie.data.cpu_quota import cpu_quota
 from bernie.data.rows import SHORTEST_ROW, TOKENS, Rectangle, rectangles
 from bernie.errors import BernieError
+from bernie.losses import loss_of
 from bernie.options import RunOptions
 
 FIRST, SECOND = "first", "second"  # a compressed folder's graphs; most need only the first
@@ -53,7 +54,7 @@ class OpenVinoBackend:
         by_shape = {}
         for length in range(8, SHORTEST_ROW + 1):
             blank = np.zeros(length, dtype=np.int64)
-            read = Target(CLS_POSITION if self.head.kind == "pooled" else blank)
+            read = Target(CLS_POSITION if self.head.per_sequence else blank)
             (rectangle,) = rectangles([Sequence(blank, blank, {TASK: read})], TASK)
             by_shape[rectangle.inputs["ids"].shape] = rectangle.inputs
         with self.lock:
@@ -68,7 +69,7 @@ class OpenVinoBackend:
         def collect(request: Any, rectangle: Rectangle) -> None:
             rows = request.get_output_tensor().data.copy()
             for number, row, own in rectangle.members:
-                mean = self.head.kind == "mean"
+                mean = self.head.per_sequence
                 results[number] = rows[row, own].mean(0, keepdims=True) if mean else rows[row, own]
 
         with self.lock:
@@ -102,7 +103,8 @@ class Cascade:
 
     def run(self, sequences: list[Sequence], head: str) -> list[Floats]:
         results = self.first.run(sequences, head)
-        unsure = [i for i, rows in enumerate(results) if sureness(self.head, rows) < self.threshold]
+        margins = map(loss_of(self.head).sureness, results)
+        unsure = [i for i, margin in enumerate(margins) if (margin or 0) < self.threshold]
         for i, rows in zip(
             unsure, self.second.run([sequences[i] for i in unsure], head), strict=True
         ):
@@ -117,14 +119,6 @@ def warm_up(runner: Runner) -> None:
         warm_up(runner.second)
     elif isinstance(runner, OpenVinoBackend):
         runner.warm_up()
-
-
-def sureness(head: Head, logits: Floats) -> float:
-    """By how much, in log odds, a sequence's closest decision was won."""
-    if head.loss == "sigmoid":
-        return float(np.abs(logits).min())
-    ordered = np.sort(logits.T if head.loss == "span" else logits)
-    return float((ordered[:, -1] - ordered[:, -2]).min())
 
 
 def open_compressed(files: ModelFiles, spec: ModelSpec, options: RunOptions) -> Runner:

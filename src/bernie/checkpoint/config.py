@@ -7,6 +7,7 @@ from pydantic import (
     ConfigDict,
     Field,
     NonNegativeInt,
+    PositiveFloat,
     PositiveInt,
     model_validator,
 )
@@ -52,6 +53,25 @@ class EncoderConfig(Strict):
     dropout: float = Field(0.1, ge=0, lt=1)
     attention_dropout: float = Field(0.1, ge=0, lt=1)
     classifier_dropout: float | None = Field(None, ge=0, lt=1)  # if it is not `dropout`
+    embedding_dropout: float | None = Field(None, ge=0, lt=1)  # likewise
+
+    position_offset: NonNegativeInt = 0  # unused rows at the start of the position embedding
+    embedding_width: PositiveInt | None = None  # if it is not `width`, to which it is projected
+    distance_buckets: NonNegativeInt = 0  # rows of an attention bias by distance, for all layers
+    rotary_base: PositiveFloat | None = None  # of rotary positions, if it has them
+    local_layers: tuple[int, ...] = ()  # those in which a token sees only its neighbours
+    local_radius: NonNegativeInt = 0  # how many on each side
+    local_rotary_base: PositiveFloat | None = None  # in those layers
+    gated: bool = False  # a second projection multiplies the feed-forward units
+    no_bias: tuple[Literal["attention", "ffn", "norm", "head", "vocabulary"], ...] = ()
+    first_norm: bool = True  # with `pre_norm`: before the first layer's attention too
+    final_norm: bool = False  # after the last layer
+
+    mlm_activation: Activation | None = None  # if it is not `activation`
+    pooler_input: Literal["cls", "mean"] = "cls"  # the first token, or the mean of all
+    pooler_norm: bool = False  # after the pooler's activation
+    pooler_on_tokens: bool = False  # heads that read single tokens go through the pooler too
+
     # Each layer's heads and feed-forward width, in a student. Only its compiled graph is stored.
     pruned: tuple[tuple[int, int], ...] = Field((), exclude=True)
 
@@ -62,6 +82,10 @@ class EncoderConfig(Strict):
     @property
     def head_dropout(self) -> float:
         return self.dropout if self.classifier_dropout is None else self.classifier_dropout
+
+    @property
+    def table_width(self) -> int:
+        return self.embedding_width or self.width
 
     @property
     def shapes(self) -> tuple[tuple[int, int], ...]:

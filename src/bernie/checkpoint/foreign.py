@@ -10,7 +10,6 @@ from bernie.checkpoint.names import ANSWER, SEQUENCE, TOKEN, architecture, famil
 from bernie.errors import BernieError, note
 from bernie.families import FAMILIES
 from bernie.families.base import Family, UnsupportedSetting
-from bernie.parts import _supplied
 from bernie.tasks.base import TaskSpec
 
 # transformers' other names for our activations. The first of each is the one written.
@@ -43,7 +42,7 @@ def read_config(files: ModelFiles) -> dict[str, Any]:
 
 def family_name(files: ModelFiles, config: dict[str, Any]) -> str:
     """The user's own family comes first, so that it can replace a built-in one."""
-    known = FAMILIES.built_in() | FAMILIES.among(_supplied)
+    known = FAMILIES.built_in() | FAMILIES.supplied()
     names = {family.model_type: name for name, family in known.items()}
     # Baidu's configs name no type, and neither do the first ones of BERT.
     baidus = "sent_type_vocab_size" in config or "Ernie" in config.get("init_class", "")

@@ -15,7 +15,7 @@ from bernie.ernie3.network import TwoTowerNetwork
 from bernie.nn.attention import Layout, attend, attention_bias
 from bernie.nn.encoder import Block
 from bernie.nn.hardware import Hardware, finite
-from bernie.nn.relative import RelativePositions
+from bernie.nn.relative import Relative
 from bernie.nn.walk import Route, walk
 
 _Index = tuple[slice, slice] | tuple[Tensor, Tensor]
@@ -54,7 +54,7 @@ class _LayerCache:
         key: Tensor,
         value: Tensor,
         rate: float,
-        relative: RelativePositions | None,
+        relative: Relative | None,
     ) -> Tensor:
         assert relative is not None
         slots = self.slots

@@ -25,6 +25,12 @@ def warm_start(checkpoint: Checkpoint, trunk_layers: int | None) -> Checkpoint:
     the encoder's own outputs.
     """
     spec, encoder = checkpoint.spec, checkpoint.spec.encoder
+    if encoder.rotary_base or encoder.local_layers or encoder.distance_buckets:
+        raise BernieError(
+            f"{checkpoint.name} is a {spec.family} model, whose way of telling positions does not "
+            "work with the two towers' memory.\nStart from BERT, ERNIE, RoBERTa or ELECTRA, or "
+            "choose another recipe."
+        )
     trunk = trunk_layers or max(1, round(encoder.layers * 2 / 3))
     if trunk >= encoder.layers:
         raise BernieError(

@@ -1,13 +1,15 @@
 """BERT (Devlin et al. 2019)."""
 # ruff: noqa: RUF012
 
+from typing import ClassVar
+
 from bernie.families.base import Family
 
 
 class Bert(Family):
     model_type = tensor_prefix = "bert"
     class_prefix = "Bert"
-    growing = ("types", "tasks")  # with a task embedding, it is saved as ERNIE
+    growing: ClassVar[tuple[str, ...]] = ("types", "tasks")  # with tasks, it is saved as ERNIE
 
     keys = {
         "vocab_size": ("vocab_size",),

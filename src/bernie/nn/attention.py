@@ -13,8 +13,11 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from bernie.data.batch import Ints
 from bernie.nn.dropout import dropout
 from bernie.nn.hardware import in_fp32, on_device
-from bernie.nn.relative import RelativePositions
+from bernie.nn.relative import Relative
 
+# Takes a score out of the softmax. Being finite, it cannot leave a padding query with no key at
+# all, and int8 calibration and half precision can take it.
+HIDDEN_SCORE = -1e4
 # Scores that a bucket may waste on padding before a further bucket's fixed cost is the lesser.
 _SPARE_SCORES = {"cpu": 20_000, "cuda": 8_000_000}
 # Not cuDNN's kernel, which is compiled anew for every shape.
@@ -28,7 +31,7 @@ class Layout(Protocol):
         key: Tensor,
         value: Tensor,
         rate: float,
-        relative: RelativePositions | None,
+        relative: Relative | None,
     ) -> Tensor:
         """[queries, width] from [queries, width] and twice [keys, width], with dropout `rate`."""
 
@@ -40,14 +43,16 @@ def layout(
     device: torch.device,
     places: Ints | None = None,
     causal: bool = False,
+    radius: int | None = None,
 ) -> Layout:
     """How to attend, given each sequence's number of queries and of keys.
 
-    Relative and causal attention also need `places`: where each query stands among its keys.
+    Relative, causal and local attention also need `places`: where each query stands among its keys.
+    With a `radius`, a query sees only the keys that are at most so far from it.
     """
     if places is None and len({*queries.tolist()}) == len({*keys.tolist()}) == 1:
         return EqualLengths(len(keys), heads)
-    return Buckets(queries, keys, heads, device, places, causal)
+    return Buckets(queries, keys, heads, device, places, causal, radius)
 
 
 def attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None, rate: float) -> Tensor:
@@ -89,7 +94,7 @@ class EqualLengths:
         key: Tensor,
         value: Tensor,
         rate: float,
-        relative: RelativePositions | None,
+        relative: Relative | None,
     ) -> Tensor:
         shape = (self.sequences, -1, self.heads, query.shape[-1] // self.heads)
         q, k, v = (x.view(shape).transpose(1, 2) for x in (query, key, value))
@@ -107,6 +112,7 @@ class Buckets:
         device: torch.device,
         places: Ints | None,
         causal: bool,
+        radius: int | None = None,
     ) -> None:
         groups = _group(queries, keys, _SPARE_SCORES.get(device.type, 0) // heads)
         self.keys = _Slots(keys, groups, heads, device)
@@ -120,13 +126,18 @@ class Buckets:
             bias = attention_bias((np.arange(count) >= keys[group, None])[:, None, None], device)
             if places is not None:
                 # These are as large as the scores, so they are made where they are used.
-                own = on_device(np.where(rows < 0, 0, places[rows]), device)
+                slots = np.arange(count)[None] if queries is keys else places[rows] * (rows >= 0)
+                own = on_device(slots, device)
                 distances = own[:, None, :, None] - torch.arange(count, device=device)
                 if causal:
                     bias = torch.where(distances < 0, -torch.inf, 0.0 if bias is None else bias)
-                lowest = max(self.lowest, 1 - count)
-                columns = (distances - lowest).clamp_(min=0)
-                self.distances.append((slice(lowest - self.lowest, count - self.lowest), columns))
+                if radius is not None:
+                    far = (distances.abs_() > radius) * HIDDEN_SCORE
+                    bias = far if bias is None else bias + far
+                else:
+                    lowest = max(self.lowest, 1 - count)
+                    part = slice(lowest - self.lowest, count - self.lowest)
+                    self.distances.append((part, (distances - lowest).clamp_(min=0)))
             self.biases.append(bias)
 
     def attend(
@@ -135,7 +146,7 @@ class Buckets:
         key: Tensor,
         value: Tensor,
         rate: float,
-        relative: RelativePositions | None,
+        relative: Relative | None,
     ) -> Tensor:
         parts = self.queries.spread(query), self.keys.spread(key), self.keys.spread(value)
         table = relative.table(self.lowest, self.longest - 1) if relative else None

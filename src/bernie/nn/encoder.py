@@ -1,4 +1,4 @@
-"""The one encoder. Every tensor is [tokens, width]: sequences lie end to end."""
+"""The one encoder's blocks. Every tensor is [tokens, width]: sequences lie end to end."""
 
 from collections.abc import Callable
 from functools import partial
@@ -11,7 +11,7 @@ from torch.nn import functional
 from bernie.checkpoint.config import EncoderConfig
 from bernie.nn.attention import Layout
 from bernie.nn.dropout import dropout
-from bernie.nn.relative import RelativePositions
+from bernie.nn.relative import DistanceBias, Relative, RelativePositions
 
 ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
     "gelu": functional.gelu,
@@ -30,67 +30,44 @@ ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
 }
 
 
-def _table(rows: int, width: int) -> nn.Embedding:
-    # Given a weight, nn.Embedding skips its own random start, which is slow on the meta device.
-    return nn.Embedding.from_pretrained(torch.empty(rows, width), freeze=False)
-
-
-class Embeddings(nn.Module):
-    def __init__(self, config: EncoderConfig) -> None:
-        super().__init__()
-        self.rate = config.dropout
-        self.word = _table(config.vocab_size, config.width)
-        self.position = _table(config.positions, config.width) if config.absolute else None
-        self.segment = _table(config.types, config.width) if config.types else None
-        self.task = _table(config.tasks, config.width) if config.tasks else None
-        self.role = _table(config.roles, config.width) if config.roles else None
-        self.norm = nn.LayerNorm(config.width, config.norm_eps)
-
-    def forward(
-        self,
-        ids: Tensor,
-        positions: Tensor,
-        type_ids: Tensor,
-        task_ids: Tensor,
-        roles: Tensor | None,
-    ) -> Tensor:
-        """Where `roles` is set, the role embedding takes the segment embedding's place."""
-        x = self.word(ids)
-        if (by_type := self._by_type(type_ids, roles)) is not None:
-            x = x + by_type
-        if self.position is not None:
-            x = x + self.position(positions)
-        if self.task is not None:
-            x = x + self.task(task_ids)
-        return dropout(self.norm(x), self.rate, self.training)
-
-    def _by_type(self, type_ids: Tensor, roles: Tensor | None) -> Tensor | None:
-        """A model with one token type, or none, does not tell the texts of a pair apart."""
-        segments = None if self.segment is None else self.segment.weight
-        if roles is None or self.role is None:
-            if segments is None or len(segments) == 1:
-                return segments
-            return functional.embedding(type_ids, segments)
-        segments = torch.zeros_like(self.role.weight[:1]) if segments is None else segments
-        rows = torch.where(roles, type_ids + len(segments), type_ids.clamp(max=len(segments) - 1))
-        return functional.embedding(rows, torch.cat([segments, self.role.weight]))
+def layer_norm(config: EncoderConfig, width: int) -> nn.LayerNorm:
+    return nn.LayerNorm(width, config.norm_eps, bias="norm" not in config.no_bias)
 
 
 class Block(nn.Module):
-    def __init__(self, config: EncoderConfig, heads: int, ffn_width: int) -> None:
+    def __init__(self, config: EncoderConfig, layer: int) -> None:
         super().__init__()
+        heads, ffn_width = config.shapes[layer]
         width, inner = config.width, heads * config.head_width
         self.config, self.heads = config, heads
         self.rate, self.attention_rate = config.dropout, config.attention_dropout
-        self.query = nn.Linear(width, inner)
-        self.key = nn.Linear(width, inner)
-        self.value = nn.Linear(width, inner)
-        self.relative = RelativePositions(width, heads) if config.relative else None
-        self.attention_out = nn.Linear(inner, width)
-        self.attention_norm = nn.LayerNorm(width, config.norm_eps)
-        self.up = nn.Linear(width, ffn_width)
-        self.down = nn.Linear(ffn_width, width)
-        self.ffn_norm = nn.LayerNorm(width, config.norm_eps)
+        # A `Route` reads these two, and builds them into the block's attention layout.
+        local = layer in config.local_layers
+        self.radius = config.local_radius if local else None
+        self.rotary_base = config.local_rotary_base if local else config.rotary_base
+
+        linear = partial(nn.Linear, bias="attention" not in config.no_bias)
+        self.query = linear(width, inner)
+        self.key = linear(width, inner)
+        self.value = linear(width, inner)
+        self.relative: Relative | None = None
+        if config.relative:
+            self.relative = RelativePositions(width, heads)
+        elif config.distance_buckets and config.pruned:  # each layer has kept other heads
+            self.relative = DistanceBias(config.distance_buckets, heads)
+        self.attention_out = linear(inner, width)
+        has_norm = layer or config.first_norm
+        self.attention_norm = layer_norm(config, width) if has_norm else nn.Identity()
+
+        linear = partial(nn.Linear, bias="ffn" not in config.no_bias)
+        self.up = linear(width, ffn_width)
+        self.gate = linear(width, ffn_width) if config.gated else None
+        self.down = linear(ffn_width, width)
+        self.ffn_norm = layer_norm(config, width)
+
+    def borrow(self, relative: Relative) -> None:
+        """Use a module that the network owns. As a child, it would be saved once for each block."""
+        object.__setattr__(self, "relative", relative)
 
     def forward(self, x: Tensor, layout: Layout, context: Tensor | None = None) -> Tensor:
         """The tokens of `x` attend to those of `context`, or to each other."""
@@ -99,7 +76,10 @@ class Block(nn.Module):
         projected = self.query(queries), self.key(source), self.value(source)
         mixed = layout.attend(*projected, self.attention_rate * self.training, self.relative)
         x = self._merge(self.attention_norm, x, self.attention_out(mixed))
-        inner = ACTIVATIONS[self.config.activation](self.up(self._branch(self.ffn_norm, x)))
+        source = self._branch(self.ffn_norm, x)
+        inner = ACTIVATIONS[self.config.activation](self.up(source))
+        if self.gate is not None:
+            inner = inner * self.gate(source)
         return self._merge(self.ffn_norm, x, self.down(inner))
 
     def keys_values(self, context: Tensor) -> tuple[Tensor, Tensor]:
@@ -122,7 +102,7 @@ def _autocast_once(x: Tensor) -> Tensor:
 
 class Stack(nn.ModuleList):
     def __init__(self, config: EncoderConfig) -> None:
-        super().__init__(Block(config, *shape) for shape in config.shapes)
+        super().__init__(Block(config, layer) for layer in range(config.layers))
         self.config = config
 
     def each(self) -> list[Block]:

@@ -1,17 +1,18 @@
 """The same network on rectangular inputs with no data-dependent steps, as exporters need."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from bernie.nn.attention import HIDDEN_SCORE, Layout
 from bernie.nn.encoder import Block
 from bernie.nn.network import Network
-from bernie.nn.relative import RelativePositions
+from bernie.nn.relative import Relative
+from bernie.nn.rotary import Rotated
 from bernie.nn.walk import Route, walk
-
-_HIDDEN_SCORE = -1e4  # finite, so that calibration and half precision can take it
 
 
 @dataclass
@@ -20,7 +21,7 @@ class Rows:
 
     heads: int
     bias: Tensor  # [rows, 1, queries, keys]
-    places: Tensor  # [rows, queries]: where each query stands in its row
+    places: Tensor  # [rows or 1, queries]: where each query stands in its row
 
     def attend(
         self,
@@ -28,7 +29,7 @@ class Rows:
         key: Tensor,
         value: Tensor,
         rate: float,
-        relative: RelativePositions | None,
+        relative: Relative | None,
     ) -> Tensor:
         q, k, v = (x.unflatten(-1, (self.heads, -1)).transpose(1, 2) for x in (query, key, value))
         bias, keys = self.bias, key.shape[1]
@@ -56,30 +57,46 @@ class PackedGraph(nn.Module):
     ) -> Tensor:
         network = self.network
         x = network.embeddings(ids, positions, type_ids, torch.zeros(1, 1, dtype=torch.long), None)
-        x = walk(network.stages(), x, _RowRoute(owners, kept))
+        if not network.reads_mean(self.head):
+            x = walk(network.stages(), x, _RowRoute(positions, owners, kept))
+        else:
+            x = walk(network.stages(), x, _RowRoute(positions, owners, None))
+            own = (owners.gather(1, kept)[:, :, None] == owners[:, None]).float()
+            x = own @ x / own.sum(-1, keepdim=True)
         return network.apply_head(self.head, x)
 
 
 class _RowRoute(Route):
-    def __init__(self, owners: Tensor, kept: Tensor) -> None:
-        self.kept = kept
-        self.everywhere = torch.arange(owners.shape[1])[None].expand_as(owners)
-        self.whole, self.last = (_bias(own, owners) for own in (owners, owners.gather(1, kept)))
+    """The last block computes the `kept` places, or all."""
 
-    def layout(self, layer: int, block: Block, last: bool) -> Rows:
-        bias, places = (self.last, self.kept) if last else (self.whole, self.everywhere)
-        return Rows(block.heads, bias, places)
+    def __init__(self, positions: Tensor, owners: Tensor, kept: Tensor | None) -> None:
+        self.positions, self.owners, self.kept = positions, owners, kept
+        self.layout_of = cache(self._make)  # alike blocks share one
+
+    def layout(self, layer: int, block: Block, last: bool) -> Layout:
+        shape = block.heads, block.config.head_width
+        return self.layout_of(*shape, block.radius, block.rotary_base, last)
+
+    def _make(
+        self, heads: int, head_width: int, radius: int | None, base: float | None, last: bool
+    ) -> Layout:
+        owners, positions = self.owners, self.positions
+        places = everywhere = torch.arange(owners.shape[1])[None]
+        if last and self.kept is not None:
+            places = self.kept
+            owners, positions = owners.gather(1, places), positions.gather(1, places)
+        hidden = owners[:, None, :, None] != self.owners[:, None, None]
+        if radius is not None:
+            hidden = hidden | ((places[:, None, :, None] - everywhere).abs() > radius)
+        rows = Rows(heads, hidden.float() * HIDDEN_SCORE, places)
+        return Rotated.of(rows, positions, self.positions, base, head_width) if base else rows
 
     def split(self, layer: int, x: Tensor, last: bool) -> tuple[Tensor, Tensor | None]:
-        if not last:
+        if not last or self.kept is None:
             return x, None
         # Whole vectors: `gather` would be exported as a copy of each number.
         starts = torch.arange(x.shape[0])[:, None] * x.shape[1]
         return functional.embedding(starts + self.kept, x.flatten(0, 1)), x
-
-
-def _bias(query_owners: Tensor, key_owners: Tensor) -> Tensor:
-    return (query_owners[:, None, :, None] != key_owners[:, None, None]).float() * _HIDDEN_SCORE
 
 
 class PaddedGraph(nn.Module):

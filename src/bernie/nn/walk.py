@@ -16,6 +16,7 @@ from bernie.nn import attention
 from bernie.nn.attention import Layout
 from bernie.nn.encoder import Block
 from bernie.nn.hardware import on_device
+from bernie.nn.rotary import Rotated
 
 Stage = Callable[..., Tensor]  # a block, or a step between blocks such as a norm
 # From each sequence's number of queries and of keys to a faster layout, or to None if it has none.
@@ -58,7 +59,7 @@ class PackedRoute(Route):
         self, batch: Batch, device: torch.device, only_outputs: bool, fast: FastLayout | None = None
     ) -> None:
         self.batch, self.device, self.only_outputs, self.fast = batch, device, only_outputs, fast
-        self.layouts: dict[tuple[int, int, bool], Layout] = {}  # alike blocks share one
+        self.layouts: dict[tuple[object, ...], Layout] = {}  # alike blocks share one
 
     def split(self, layer: int, x: Tensor, last: bool) -> tuple[Tensor, Tensor | None]:
         if last and self.only_outputs:
@@ -66,9 +67,10 @@ class PackedRoute(Route):
         return x, None
 
     def layout(self, layer: int, block: Block, last: bool) -> Layout:
-        key = block.heads, block.config.head_width, last and self.only_outputs
+        only_outputs = last and self.only_outputs
+        key = block.heads, block.config.head_width, block.radius, block.rotary_base, only_outputs
         if key not in self.layouts:
-            self.layouts[key] = self._make(block, key[-1])
+            self.layouts[key] = self._make(block, only_outputs)
         return self.layouts[key]
 
     def _make(self, block: Block, only_outputs: bool) -> Layout:
@@ -77,5 +79,13 @@ class PackedRoute(Route):
         if self.fast and (fast := self.fast(block.config, queries, batch.lengths)):
             return fast
         places = batch.positions[batch.output_rows] if only_outputs else batch.positions
-        needed = places if block.config.relative else None
-        return attention.layout(queries, batch.lengths, block.heads, self.device, needed)
+        within_reach = block.radius is None or batch.lengths.max() <= block.radius + 1
+        radius = None if within_reach else block.radius
+        needed = None if block.relative is None and radius is None else places
+        layout = attention.layout(
+            queries, batch.lengths, block.heads, self.device, needed, radius=radius
+        )
+        if block.rotary_base is None:
+            return layout
+        own, keys = on_device(places, self.device), on_device(batch.positions, self.device)
+        return Rotated.of(layout, own, keys, block.rotary_base, block.config.head_width)

@@ -112,7 +112,7 @@ class Pruner:
     """Watches a model on some sequences, once, and can then cut it to any size."""
 
     def __init__(self, model: Checkpoint, sequences: list[Sequence], hardware: Hardware) -> None:
-        self.model = model
+        self.model = model = _with_biases(model)
         network = build(model).eval().requires_grad_(False).to(hardware.device)
         self.branches: list[_Branch] = []
         # Relative attention has further weights for each head, so there the heads all stay.
@@ -121,14 +121,14 @@ class Pruner:
             head = block.heads * encoder.head_width if encoder.relative else encoder.head_width
             for feeders, name, group in [
                 (["query", "key", "value"], "attention_out", head),
-                (["up"], "down", 1),
+                (["up", "gate"] if encoder.gated else ["up"], "down", 1),
             ]:
                 last, prefix = getattr(block, name), f"blocks.{number}."
                 sums = (last.weight.new_zeros(n, n) for n in (last.in_features + 1, encoder.width))
                 branch = _Branch([prefix + f for f in feeders], prefix + name, last, group, *sums)
                 last.register_forward_hook(branch.watch)
                 self.branches.append(branch)
-        start = network.embeddings.norm.bias.requires_grad_()
+        start = network.embeddings.norm.weight.requires_grad_()
         generator = torch.Generator().manual_seed(0)
         for _, batch in micro_batches(sequences, network, hardware):
             with hardware.autocast():
@@ -141,16 +141,20 @@ class Pruner:
     def student(self, share: float) -> Checkpoint:
         """With about this share of the weights in the branches that can be pruned."""
         weights = dict(self.model.weights)
-        units = []
-        for branch, kept in zip(self.branches, self._kept(share), strict=True):
+        left = self._kept(share)
+        for branch, kept in zip(self.branches, left, strict=True):
             refitted = branch.refit(kept)
             for part, tensor in zip(("weight", "bias"), refitted, strict=True):
                 weights[f"{branch.name}.{part}"] = tensor.float().cpu().contiguous()
                 for feeder in branch.feeders:
                     weights[f"{feeder}.{part}"] = weights[f"{feeder}.{part}"][kept.cpu()]
-            units.append(len(kept))
-        heads = [count // self.model.spec.encoder.head_width for count in units[::2]]
-        shapes = tuple(zip(heads, units[1::2], strict=True))
+        head_width = self.model.spec.encoder.head_width
+        if (by_distance := weights.pop("distance_bias.weight", None)) is not None:
+            for layer, kept in enumerate(left[::2]):
+                columns = kept[::head_width].cpu() // head_width
+                weights[f"blocks.{layer}.relative.weight"] = by_distance[:, columns]
+        heads = [len(kept) // head_width for kept in left[::2]]
+        shapes = tuple(zip(heads, map(len, left[1::2]), strict=True))
         return with_shapes(replace(self.model, weights=weights), shapes).copy()
 
     def _kept(self, share: float) -> list[Tensor]:
@@ -179,5 +183,22 @@ class Pruner:
 
 def with_shapes(checkpoint: Checkpoint, shapes: Iterable[tuple[int, int]]) -> Checkpoint:
     """The weights must have them already. A model folder does not record them."""
-    encoder = checkpoint.spec.encoder.model_copy(update={"pruned": tuple(shapes)})
+    checkpoint = _with_biases(checkpoint)
+    return _with_fields(checkpoint, pruned=tuple(shapes))
+
+
+def _with_biases(checkpoint: Checkpoint) -> Checkpoint:
+    """Zeros where the blocks have none, since a bias makes up for the mean of what is removed."""
+    zeros = {
+        name.replace(".weight", ".bias"): torch.zeros(len(tensor))
+        for name, tensor in checkpoint.weights.items()
+        if name.startswith("blocks.") and tensor.ndim == 2 and ".relative." not in name
+    }
+    lacking = checkpoint.spec.encoder.no_bias
+    no_bias = tuple(part for part in lacking if part not in ("attention", "ffn"))
+    return _with_fields(replace(checkpoint, weights=zeros | checkpoint.weights), no_bias=no_bias)
+
+
+def _with_fields(checkpoint: Checkpoint, **fields: object) -> Checkpoint:
+    encoder = checkpoint.spec.encoder.model_copy(update=fields)
     return replace(checkpoint, spec=checkpoint.spec.model_copy(update={"encoder": encoder}))

@@ -4,18 +4,25 @@ from dataclasses import replace
 from typing import Any
 
 import torch
+from torch import Tensor
 
 from bernie.checkpoint.config import ModelSpec
 from bernie.checkpoint.describe import Model
+from bernie.checkpoint.files import ModelFiles
 from bernie.checkpoint.load import Checkpoint, load_checkpoint
-from bernie.checkpoint.names import family_of
+from bernie.checkpoint.names import SEQUENCE, family_of
 from bernie.checkpoint.presets import preset
+from bernie.checkpoint.vocab import read_tokenizer
 from bernie.data.batch import Head
 from bernie.data.tokenizer import Tokenizer
 from bernie.errors import note
+from bernie.families.base import Family
 
-# All but the heads. The last three are unmapped names of other libraries, kept to be refused.
-_BODY = ("embeddings.", "blocks.", "towers.", "pooler", "encoder.", "transformer.", "layers.")
+# All but the heads. Other libraries' names for layers are kept too, so that a stray one is refused.
+_BODY = (
+    *("embeddings.", "blocks.", "distance_bias.", "final_norm.", "towers.", "pooler"),
+    *("encoder.", "transformer.", "layers."),
+)
 
 
 def from_scratch(size: str, tokenizer: Tokenizer) -> Checkpoint:
@@ -23,9 +30,24 @@ def from_scratch(size: str, tokenizer: Tokenizer) -> Checkpoint:
     return Checkpoint(spec, tokenizer, {}, size, fresh=("",))
 
 
-def from_model(model: Model) -> Checkpoint:
+def from_model(model: Model, first_format: bool = False) -> Checkpoint:
+    """`first_format`: for resuming a run whose state has format version 1."""
     checkpoint = load_checkpoint(model)
+    if first_format and checkpoint.spec.family == "distilbert":
+        checkpoint = _as_bert(checkpoint)
     return replace(checkpoint, tokenizer=training_tokenizer(checkpoint.spec, checkpoint.tokenizer))
+
+
+def _as_bert(checkpoint: Checkpoint) -> Checkpoint:
+    """Such a run trained DistilBERT with two token types, and under a new classifier."""
+    spec, fields = checkpoint.spec, {"types": 2, "pooler": None, "classifier_dropout": None}
+    weights = {n: w for n, w in checkpoint.weights.items() if not n.startswith("pooler.")}
+    weights["embeddings.segment.weight"] = torch.zeros(2, spec.encoder.width)
+    update: dict[str, Any] = {"family": "bert", "encoder": spec.encoder.model_copy(update=fields)}
+    if spec.encoder.pooler:
+        update |= {"heads": {}, "task": None}
+    tokenizer = read_tokenizer(ModelFiles(checkpoint.name))
+    return Checkpoint(spec.model_copy(update=update), tokenizer, weights, checkpoint.name)
 
 
 def training_tokenizer(spec: ModelSpec, tokenizer: Tokenizer) -> Tokenizer:
@@ -57,12 +79,16 @@ def adapt(
     fresh = [f"heads.{name}." for name in heads if name not in kept]
     weights = {name: tensor for name, tensor in old.items() if name.startswith(prefixes)}
     if not encoder.pooler:
-        fresh.append("pooler.")
+        fresh.append("pooler")
+        weights |= _pooler_from_masked_lm(family, old)
 
     # A row that transformers' model of this family lacks would change the saved model's outputs.
     wanted = {"types": types, "tasks": tasks}
     rows = {field: getattr(encoder, field) for field in wanted}
-    rows |= {field: max(rows[field], wanted[field]) for field in family.growing}
+    growing = wanted if spec.towers else family.growing
+    rows |= {field: max(rows[field], wanted[field]) for field in growing}
+    if tasks > rows["tasks"]:
+        note(f"A {spec.family} model has no task embedding, so it is trained without one.")
     rows["roles"] = max(roles, encoder.roles)  # only dialogues use them, and only in pre-training
     if (words := old.get("embeddings.word.weight")) is not None:
         zeros = torch.zeros(1, words.shape[1])
@@ -84,6 +110,17 @@ def adapt(
     }
     spec = spec.model_copy(update=update | fields)
     return replace(checkpoint, spec=spec, weights=weights, fresh=(*checkpoint.fresh, *fresh))
+
+
+def _pooler_from_masked_lm(family: Family, weights: dict[str, Tensor]) -> dict[str, Tensor]:
+    """Where both have one name in transformers, its classifier starts from the trained layer."""
+    by_name = {theirs: ours for ours, theirs in family.heads.get(SEQUENCE, {}).items()}
+    return {
+        f"{by_name[theirs]}.{leaf}": weights[f"{ours}.{leaf}"].clone()
+        for ours, theirs in family.heads.get("MaskedLM", {}).items()
+        for leaf in ("weight", "bias")
+        if theirs in by_name and f"{ours}.{leaf}" in weights
+    }
 
 
 def with_terms(

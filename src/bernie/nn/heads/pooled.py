@@ -1,17 +1,11 @@
 """BERT's classifier: the pooler on a sequence's first token, and then a linear layer."""
 
-from typing import TYPE_CHECKING
-
-from torch import Tensor
-
-from bernie.nn.encoder import ACTIVATIONS
+from bernie.checkpoint.config import ModelSpec
+from bernie.data.batch import Head
 from bernie.nn.heads.token import TokenHead
-
-if TYPE_CHECKING:
-    from bernie.nn.network import Network
 
 
 class PooledHead(TokenHead):
-    def forward(self, states: Tensor, network: "Network") -> Tensor:
-        activation = ACTIVATIONS[str(network.config.pooler)]
-        return super().forward(activation(network.pooler(states)), network)
+    def __init__(self, spec: ModelSpec, head: Head, vocabulary_entries: int) -> None:
+        super().__init__(spec, head, vocabulary_entries)
+        self.pools = True

@@ -20,7 +20,10 @@ class TokenHead(HeadLayer):
         super().__init__(spec, head, vocabulary_entries)
         self.weight = nn.Parameter(torch.empty(head.size, spec.width))
         self.bias = nn.Parameter(torch.empty(head.size))
+        self.pools = spec.encoder.pooler_on_tokens
 
     def forward(self, states: Tensor, network: "Network") -> Tensor:
-        states = dropout(states, network.rate, self.training)
+        states = dropout(
+            network.pool(states) if self.pools else states, network.rate, self.training
+        )
         return functional.linear(states, self.weight, self.bias)

@@ -8,7 +8,7 @@ from torch.nn import functional
 
 from bernie.checkpoint.config import ModelSpec
 from bernie.data.batch import Head
-from bernie.nn.encoder import ACTIVATIONS
+from bernie.nn.encoder import ACTIVATIONS, layer_norm
 from bernie.nn.heads.base import HeadLayer
 
 if TYPE_CHECKING:
@@ -22,17 +22,18 @@ class VocabularyHead(HeadLayer):
         super().__init__(spec, head, vocabulary_entries)
         config = spec.encoder
         self.entries = vocabulary_entries
-        self.activation = ACTIVATIONS[config.activation]
-        self.dense = nn.Linear(spec.width, config.width)
-        self.norm = nn.LayerNorm(config.width, config.norm_eps)
-        self.bias = nn.Parameter(torch.empty(config.vocab_size))
+        self.activation = ACTIVATIONS[config.mlm_activation or config.activation]
+        self.dense = nn.Linear(spec.width, config.table_width, bias="head" not in config.no_bias)
+        self.norm = layer_norm(config, config.table_width)
+        has_bias = "vocabulary" not in config.no_bias
+        self.bias = nn.Parameter(torch.empty(config.vocab_size)) if has_bias else None
         self.untied: nn.Module | None = None  # a faster copy of the last layer, for prediction
 
-    def tied(self, network: "Network") -> tuple[Tensor, Tensor]:
+    def tied(self, network: "Network") -> tuple[Tensor, Tensor | None]:
         """The last layer's weight and bias. Spare embedding rows are never predicted."""
         table = network.embeddings.word.weight
         if self.entries < len(table):
-            return table[: self.entries], self.bias[: self.entries]
+            return table[: self.entries], None if self.bias is None else self.bias[: self.entries]
         return table, self.bias
 
     def forward(self, states: Tensor, network: "Network") -> Tensor:

@@ -30,11 +30,10 @@ from bernie.options import (
 from bernie.report.errors import check_errors_file, write_errors
 from bernie.tasks.base import NEW_TOKENS, Result, Task
 from bernie.tasks.decoding import Search
-from bernie.tasks.embed import embed
+from bernie.tasks.embed import embed, windows_of
 from bernie.tasks.fill_mask import fill_mask
 from bernie.tasks.language_model import opening, perplexity
 from bernie.tasks.relations import relation_scores
-from bernie.tasks.whole_text import cut
 
 
 def load(model: Model, **options: Any) -> "Predictor":
@@ -146,8 +145,8 @@ class Predictor:
         return with_saved_columns(ReadOptions(**options), saved)
 
     def embed(self, data: Any, **options: Any) -> Floats:
-        """[records, width]. A sentence-transformers model's pooling and normalisation are kept."""
-        none = np.zeros((0, self.spec.width), np.float32)
+        """[records, width]. A sentence-transformers model gives the vectors that it does there."""
+        none = np.zeros((0, self.spec.embedding.width(self.spec.width)), np.float32)
         return np.concatenate([none, *(vectors for _, _, vectors in self._embed(data, options))])
 
     def stream_embeddings(self, data: Any, **options: Any) -> Iterator[Result]:
@@ -163,17 +162,13 @@ class Predictor:
             raise BernieError(f"{self.name} was fine-tuned to generate, so it cannot embed.")
         if self.spec.runtime != "torch":
             raise BernieError(f"{self.name} is compressed for its task, so it cannot embed.")
-        if how.unsupported:
-            raise BernieError(f"{self.name} embeds with {how.unsupported}, which Bernie lacks.")
+        how.require_supported(self.name)
         reading = self.reading(embedding=True, **options)
         for chunk in chunks(
             read_inputs(_listed(data), reading, Texts(pair=False), parts=self.parts)
         ):
-            windows = cut(chunk, self.tokenizer, self.window)
-            vectors = embed(windows, self.backend, how.pooling)
-            if how.normalize:
-                vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
-            yield chunk, windows, vectors
+            windows = windows_of([r.text for r in chunk], self.tokenizer, self.window, how.prompt)
+            yield chunk, windows, embed(windows, self.backend, how, self.tokenizer)
 
     def fill_mask(self, text: str, top_k: int = 5) -> Result:
         """`text` with each `[MASK]` filled in, and under `masks` the candidates for each."""

@@ -5,7 +5,8 @@ import os
 import numpy as np
 import pytest
 import torch
-from helpers import VOCABULARY, save_tiny, tiny_checkpoint
+from helpers import VOCABULARY, reviews, save_tiny, tiny_checkpoint
+from tiny_families import random_reference
 
 import bernie
 from bernie import BernieError
@@ -32,6 +33,7 @@ def sequences(lengths, head, kind):
     for length in lengths:
         ids = generator.integers(5, len(VOCABULARY), size=length)
         types = (np.arange(length) >= length // 2).astype(np.int64)
+        ids[length // 2 - 1] = VOCABULARY.index("[SEP]")
         read = {"pooled": np.array([0]), "mean": np.flatnonzero(types), "token": np.arange(length)}
         result.append(Sequence(ids, types, {head: Target(read[kind])}))
     return result
@@ -57,7 +59,9 @@ def test_both_graphs_equal_the_network(shape, kind):
     batch = sequences([2, 70, 9, 30, 31, 5, 9, 100] * 3, TASK, kind)
     expected = backend.run(batch, TASK)
     inputs = {name: torch.tensor(array) for name, array in padded(batch).items()}
-    assert_rows_match(PaddedGraph(backend.network, TASK)(**inputs), expected)
+    reads = {"pooled": "first token", "mean": "second text"}.get(kind)
+    graph = PaddedGraph(backend.network, TASK, reads, checkpoint.tokenizer.template)
+    assert_rows_match(graph(**inputs), expected)
 
     found = {}
     for rectangle in rectangles(batch, TASK):
@@ -92,6 +96,19 @@ def test_onnx_runtime_gives_the_same_outputs_at_any_shape(tmp_path, task, shape)
     for out, overwrite in [(tmp_path / "onnx", False), (source, True)]:
         with pytest.raises(BernieError, match="another --out"):
             bernie.export(source, out=out, overwrite=overwrite)
+
+
+def test_a_model_without_token_types_exports_its_pair_pooling(tmp_path):
+    import onnxruntime
+
+    random_reference(tmp_path / "base", "ModernBert", "Model")
+    rows = [row | {"pair": "a good day"} for row in reviews(8)]
+    job = {"dev": rows, "steps": 1, "pooling": "pair", "out": tmp_path / "model"}
+    model = bernie.finetune(rows, model=tmp_path / "base", precision="fp32", **job)
+    session = onnxruntime.InferenceSession(bernie.export(model, out=tmp_path / "onnx"))
+    encoded = model.task.encode([Record("好", "the second text"), Record("a longer first", "b")])
+    batch = [item.sequences[0] for item in encoded]
+    assert_rows_match(session.run(None, padded(batch))[0], model.backend.run(batch, TASK))
 
 
 def test_rows_are_nearly_full():

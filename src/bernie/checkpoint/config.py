@@ -16,6 +16,7 @@ from bernie.data.batch import Head
 from bernie.errors import BernieError
 from bernie.options import Recurrence
 from bernie.tasks.base import TaskSpec
+from bernie.tasks.embed import EmbeddingSpec
 
 FORMAT_VERSION = 2
 MIN_WINDOW, DEFAULT_WINDOW = 8, 512
@@ -114,14 +115,6 @@ class TowersConfig(Strict):
     def stack(self, trunk: EncoderConfig) -> EncoderConfig:
         shape = self.model_dump(include={"layers", "width", "attention_heads", "ffn_width"})
         return trunk.model_copy(update=shape | {"pruned": ()})
-
-
-class EmbeddingSpec(Strict):
-    """How `embed` turns token vectors into one vector."""
-
-    pooling: Literal["mean", "cls", "max"] = "mean"
-    normalize: bool = False
-    unsupported: str | None = None  # a sentence-transformers module that Bernie cannot follow
 
 
 class ModelSpec(Strict):

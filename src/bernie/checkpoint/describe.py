@@ -2,7 +2,7 @@
 
 import os
 
-from bernie.checkpoint import checksums, foreign
+from bernie.checkpoint import checksums, foreign, sbert
 from bernie.checkpoint.config import FORMAT_VERSION, ModelSpec
 from bernie.checkpoint.files import SPEC_FILE, WEIGHT_FILES, ModelFiles, as_damage, damaged
 from bernie.checkpoint.migrate import migrated
@@ -27,6 +27,8 @@ def describe(files: ModelFiles) -> tuple[ModelSpec, Tokenizer]:
         own = read_spec(files)
         spec = _foreign_spec(files) if own is None or saved_by_transformers(files) else own
         tokenizer = read_tokenizer(files, spec.encoder.types)
+        if sbert.lowercases(files):
+            tokenizer = tokenizer.lowercased(keep_accents=True)
     if len(tokenizer) > spec.encoder.vocab_size:
         raise BernieError(
             f"{files.name}: the vocabulary has {len(tokenizer)} entries and the model only "
@@ -86,9 +88,11 @@ def _contradiction(spec: ModelSpec) -> str | None:
 def _foreign_spec(files: ModelFiles) -> ModelSpec:
     config = foreign.read_config(files)
     family = foreign.family_name(files, config)
+    encoder = foreign.encoder_config(files, config, FAMILIES.find(family)())
+    longest = sbert.max_length(files)
     return ModelSpec(
         family=family,
-        encoder=foreign.encoder_config(files, config, FAMILIES.find(family)()),
-        embedding=foreign.embedding_spec(files),
-        max_length=files.json("sentence_bert_config.json").get("max_seq_length"),
+        encoder=encoder,
+        embedding=sbert.embedding_spec(files),
+        max_length=longest and min(longest, encoder.positions),
     )

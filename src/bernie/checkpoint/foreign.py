@@ -4,9 +4,11 @@ import json
 from collections import Counter
 from typing import Any, get_args
 
-from bernie.checkpoint.config import Activation, EmbeddingSpec, EncoderConfig, ModelSpec
+from bernie.checkpoint.config import Activation, EncoderConfig, ModelSpec
 from bernie.checkpoint.files import CONFIG_FILES, ModelFiles
 from bernie.checkpoint.names import ANSWER, SEQUENCE, TOKEN, architecture, family_of
+from bernie.checkpoint.sbert import activation_class
+from bernie.data.batch import TASK
 from bernie.errors import BernieError, note
 from bernie.families import FAMILIES
 from bernie.families.base import Family, UnsupportedSetting
@@ -28,7 +30,6 @@ _ACTIVATION_FIELDS = ("activation", "mlm_activation")
 # Keys that make any family another model when they are set.
 _UNSUPPORTED = ("is_decoder", "add_cross_attention", "pruned_heads", "quantization_config")
 _PROBLEMS = {"multilabel": "multi_label_classification", "regress": "regression"}
-_POOLINGS = {"cls_token": "cls", "mean_tokens": "mean", "max_tokens": "max"}
 
 
 def read_config(files: ModelFiles) -> dict[str, Any]:
@@ -141,27 +142,6 @@ def _distinct(labels: tuple[str, ...]) -> tuple[str, ...]:
     return distinct
 
 
-def embedding_spec(files: ModelFiles) -> EmbeddingSpec:
-    """A sentence-transformers model's pooling. What Bernie cannot follow is named for `embed`."""
-    fields: dict[str, Any] = {}
-    for module in files.json("modules.json"):
-        kind = module["type"].rpartition(".")[2]
-        if kind == "Pooling":
-            config = files.json(f"{module['path']}/config.json")
-            modes = [
-                _POOLINGS.get(key.removeprefix("pooling_mode_"), key)
-                for key, on in config.items()
-                if key.startswith("pooling_mode_") and on
-            ]
-            mode = config.get("pooling_mode") or "+".join(modes)
-            fields["pooling" if mode in _POOLINGS.values() else "unsupported"] = str(mode)
-        elif kind == "Normalize":
-            fields["normalize"] = True
-        elif kind != "Transformer":
-            fields["unsupported"] = kind
-    return EmbeddingSpec(**fields)
-
-
 def transformers_config(spec: ModelSpec, pad_id: int) -> dict[str, Any]:
     if spec.towers:  # so that transformers refuses it, and does not load the trunk alone
         return {"model_type": "bernie_towers"}
@@ -176,8 +156,13 @@ def transformers_config(spec: ModelSpec, pad_id: int) -> dict[str, Any]:
         config[family.keys[field][0]] = _SYNONYMS.get(ours, [ours])[0]
     # Without the head, label names would make transformers' random one look trained.
     if spec.task and task in (SEQUENCE, TOKEN):
-        labels = spec.task.labels or ("value",)
+        labels, size = spec.task.labels or ("value",), spec.heads[TASK].size
+        if len(labels) != size:  # a user's task, whose outputs are not its labels
+            labels = tuple(f"LABEL_{i}" for i in range(size))
         config["id2label"] = dict(enumerate(labels))
         config["label2id"] = {label: i for i, label in enumerate(labels)}
         config["problem_type"] = _PROBLEMS.get(spec.task.name)
+        if spec.task.name == "regress":  # or its CrossEncoder would add a sigmoid
+            activation = activation_class(spec.task.settings["activation"])
+            config["sentence_transformers"] = {"activation_fn": activation}
     return {key: value for key, value in config.items() if value is not None}

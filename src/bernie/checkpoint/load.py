@@ -6,16 +6,17 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from bernie.checkpoint import checksums, foreign
+from bernie.checkpoint import checksums, foreign, sbert
 from bernie.checkpoint.config import ModelSpec
 from bernie.checkpoint.describe import Model, describe, read_spec, saved_by_transformers
-from bernie.checkpoint.files import CONFIG_FILES, ModelFiles, as_damage
-from bernie.checkpoint.names import architecture, family_of
+from bernie.checkpoint.files import CONFIG_FILES, ModelFiles, as_damage, damaged
+from bernie.checkpoint.names import SEQUENCE, architecture, family_of
 from bernie.checkpoint.weights import WeightFiles
 from bernie.data.batch import MLM, NEXT_SENTENCE, TASK, Head
 from bernie.data.tokenizer import Tokenizer
 from bernie.errors import BernieError, note
 from bernie.tasks import TASKS
+from bernie.tasks.embed import Dense
 
 
 @dataclass
@@ -47,7 +48,7 @@ def read_checkpoint(files: ModelFiles) -> Checkpoint:
     if own and not saved_by_transformers(files):
         stored = WeightFiles(paths, checksums.recorded(files, paths[0].name))
         weights = stored.take(family, architecture(spec), layers)
-        return Checkpoint(spec, tokenizer, weights, files.name)
+        return Checkpoint(_with_dense(spec, files, own=True), tokenizer, weights, files.name)
     config, stored = foreign.read_config(files), WeightFiles(paths)
     if stored.paddle and spec.family not in ("bert", "ernie"):
         raise BernieError(
@@ -62,15 +63,42 @@ def read_checkpoint(files: ModelFiles) -> Checkpoint:
             )
         weights = stored.take(family, kind, layers)
         spec = _complete(spec, config, kind, weights)
+        if spec.task and kind == SEQUENCE:
+            task = sbert.as_cross_encoder(spec.task, files, config)
+            heads = spec.heads | {TASK: task.kind.head(task)}
+            spec = spec.model_copy(update={"task": task, "heads": heads})
     if own:
         spec = _with_remembered(spec, own, files)
-    return Checkpoint(spec, tokenizer, weights, files.name)
+    return Checkpoint(_with_dense(spec, files, own=False), tokenizer, weights, files.name)
+
+
+def _with_dense(spec: ModelSpec, files: ModelFiles, own: bool) -> ModelSpec:
+    """Read the weights of the Dense modules that follow the pooling."""
+    steps, width = list(spec.embedding.steps), spec.width
+    dense = [(number, step) for number, step in enumerate(steps) if isinstance(step, Dense)]
+    if not dense:
+        return spec
+    with as_damage(files.require(sbert.MODULES)):
+        folders = list(zip(dense, sbert.dense_folders(files), strict=True))
+    for (number, step), folder in folders:
+        paths = files.weights(folder)
+        checksum = checksums.recorded(files, f"{folder}/{paths[0].name}") if own else None
+        tensors = WeightFiles(paths, checksum).tensors
+        with as_damage(paths[0]):
+            bias = tensors.get("linear.bias", torch.zeros(step.outputs))
+            rows = torch.cat([tensors["linear.weight"], bias[:, None]], 1).float()
+        if rows.shape != (step.outputs, width + 1) or not rows.isfinite().all():
+            raise damaged(paths[0], f"it is no finite layer from {width} to {step.outputs} numbers")
+        steps[number] = step.model_copy(update={"weights": rows.numpy().tobytes()})
+        width = step.outputs
+    embedding = spec.embedding.model_copy(update={"steps": tuple(steps)})
+    return spec.model_copy(update={"embedding": embedding})
 
 
 def _with_remembered(spec: ModelSpec, own: ModelSpec, files: ModelFiles) -> ModelSpec:
     """Add what transformers has no place for, from the bernie.json that it left in the folder."""
     update: dict[str, Any] = {"max_length": spec.max_length or own.max_length}
-    if not files.find("modules.json"):
+    if not files.find(sbert.MODULES):
         update["embedding"] = own.embedding
     if spec.encoder.tasks == own.encoder.tasks:
         update["task_ids"] = own.task_ids

@@ -9,4 +9,8 @@ def migrated(saved: dict[str, Any]) -> dict[str, Any]:
     # Version 1 stored every model under BERT's names, or ERNIE's if it had a task embedding.
     family = "ernie" if saved["encoder"].get("tasks") else "bert"
     kept = {key: value for key, value in saved.items() if key != "tokenizer"}  # see tokenizer.json
-    return kept | {"format_version": 2, "family": family}
+    embedding = dict(saved.get("embedding", {}))
+    normalizes = embedding.pop("normalize", False)
+    embedding["steps"] = ["normalize"] if normalizes else []
+    embedding["declared"] = normalizes or embedding.get("pooling", "mean") != "mean"
+    return kept | {"format_version": 2, "family": family, "embedding": embedding}

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from bernie.checkpoint import checksums
+from bernie.checkpoint import checksums, sbert
 from bernie.checkpoint.config import ModelSpec, Runtime
 from bernie.checkpoint.files import SPEC_FILE, STAGED, ModelFiles
 from bernie.checkpoint.foreign import transformers_config
@@ -26,6 +26,7 @@ _OPTIONAL_FILES = (
     "vocab.json",
     "merges.txt",
     "model.onnx.data",
+    *sbert.FILES,
 )
 _STALE_LIST = ".stale"  # in the staged folder: the old files that are to go
 

@@ -2,17 +2,22 @@
 
 from dataclasses import dataclass
 from functools import cache
+from typing import Literal
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from bernie.data.template import Template
 from bernie.nn.attention import HIDDEN_SCORE, Layout
-from bernie.nn.encoder import Block
+from bernie.nn.encoder import ACTIVATIONS, Block
 from bernie.nn.network import Network
 from bernie.nn.relative import Relative
 from bernie.nn.rotary import Rotated
 from bernie.nn.walk import Route, walk
+from bernie.tasks.embed import Dense, EmbeddingSpec
+
+Reads = Literal["first token", "second text", "all tokens"]
 
 
 @dataclass
@@ -100,17 +105,62 @@ class _RowRoute(Route):
 
 
 class PaddedGraph(nn.Module):
-    """transformers' signature: one right-padded sequence in each row."""
+    """transformers' signature: one right-padded sequence in each row.
 
-    def __init__(self, network: Network, head: str) -> None:
+    For a head with one result a sequence, `reads` says which tokens it takes the mean of.
+    """
+
+    def __init__(
+        self, network: Network, head: str, reads: Reads | None, template: Template
+    ) -> None:
         super().__init__()
-        self.packed, self.kind = PackedGraph(network, head), network.declared[head].kind
+        self.packed, self.reads, self.template = PackedGraph(network, head), reads, template
 
     def forward(self, input_ids: Tensor, token_type_ids: Tensor, attention_mask: Tensor) -> Tensor:
         places = torch.arange(input_ids.shape[1])[None].expand_as(input_ids)
-        kept = places[:, :1] if self.kind == "pooled" else places
+        kept = places[:, :1] if self.reads == "first token" else places
         rows = self.packed(input_ids, token_type_ids, places, attention_mask, kept)
-        if self.kind == "mean":  # of the second text; the head is linear, so it can come first
-            shares = (token_type_ids * attention_mask)[..., None].float()
-            return (rows * shares).sum(1) / shares.sum(1)
-        return rows[:, 0] if self.kind == "pooled" else rows
+        if self.reads == "second text":  # found by its separators, as a model may have no types
+            is_separator = (input_ids == self.template.sep).long()
+            earlier = is_separator.cumsum(1) - is_separator
+            return _masked_mean(rows, attention_mask * (earlier >= self.template.separators))
+        if self.reads == "all tokens":
+            return _masked_mean(rows, attention_mask)
+        return rows[:, 0] if self.reads else rows
+
+
+def _masked_mean(rows: Tensor, mask: Tensor) -> Tensor:
+    shares = mask[..., None].float()
+    return (rows * shares).sum(1) / shares.sum(1).clamp(min=1)
+
+
+class EmbeddingGraph(nn.Module):
+    """The last states, and the vector that `tasks.embed` makes of them."""
+
+    def __init__(self, states: PaddedGraph, how: EmbeddingSpec, first_pooled: int) -> None:
+        super().__init__()
+        self.states, self.how, self.first = states, how, first_pooled
+        self.dense = {
+            number: tuple(map(torch.tensor, step.weight_and_bias()))
+            for number, step in enumerate(how.steps)
+            if isinstance(step, Dense)
+        }
+
+    def forward(
+        self, input_ids: Tensor, token_type_ids: Tensor, attention_mask: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        states = self.states(input_ids, token_type_ids, attention_mask)
+        places = torch.arange(input_ids.shape[1])[None]
+        first = (attention_mask.sum(1, keepdim=True) - 1).clamp(max=self.first)
+        mask = attention_mask * (places == first if self.how.pooling == "cls" else places >= first)
+        if self.how.pooling == "max":
+            vectors = states.masked_fill(mask[..., None] == 0, -torch.inf).amax(1)
+        else:
+            vectors = _masked_mean(states, mask)
+        for number, step in enumerate(self.how.steps):
+            if isinstance(step, Dense):
+                linear = functional.linear(vectors, *self.dense[number])
+                vectors = ACTIVATIONS[step.activation](linear)
+            else:
+                vectors = functional.normalize(vectors)
+        return states, vectors[:, : self.how.truncate_dim]

@@ -120,3 +120,11 @@ def test_an_unreadable_text_is_pointed_out(load, visit, monkeypatch):
     monkeypatch.setattr("bernie.serve.routes.predict_records", lambda *_: results)
     run(page := visit(load("classify")), "Привет")
     assert "does not know most of this text" in texts(page, ".warning")[0]
+
+
+@pytest.mark.parametrize("name", ["shares", "scores"])
+def test_an_unknown_result_is_listed_field_by_field(load, visit, monkeypatch, name):
+    results = [{"mood": "<b>calm</b>", name: {"a": [1, 2]}, "spread": 0.123456789}]
+    monkeypatch.setattr("bernie.serve.routes.predict_records", lambda *_: results)
+    run(page := visit(load("classify")), "好")
+    assert texts(page, "td") == ["mood", "<b>calm</b>", name, '{"a":[1,2]}', "spread", "0.12346"]

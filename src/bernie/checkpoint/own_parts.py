@@ -14,7 +14,7 @@ def require_parts(model: str | os.PathLike[str] | ModelFiles, parts: Iterable[Pa
     """
     files, supplied = model if isinstance(model, ModelFiles) else ModelFiles(model), supply(parts)
     saved = files.json(SPEC_FILE)
-    names = [_at(saved, "task", "name"), _at(saved, "family"), _at(saved, "encoder", "family")]
+    names = [_at(saved, "task", "name"), _at(saved, "family")]
     if isinstance(heads := _at(saved, "heads"), dict):
         names += [_at(head, key) for head in heads.values() for key in ("kind", "loss")]
     require_supplied((name for name in names if isinstance(name, str)), supplied, files.name)

@@ -73,7 +73,9 @@ def compress(
     )
 
 
-def export(model: str, /, *, out: str, overwrite: bool = False) -> None:
+def export(
+    model: str, /, *, out: str, overwrite: bool = False, parts: tuple[str, ...] = ()
+) -> None:
     """Write a model as ONNX, for use without Bernie.
 
     Parameters
@@ -84,5 +86,7 @@ def export(model: str, /, *, out: str, overwrite: bool = False) -> None:
         The folder for model.onnx, the tokenizer and the labels.
     overwrite
         Replace an earlier export in --out.
+    parts
+        A Python file with the model's own task, head, loss or family. It may be repeated.
     """
-    bernie.export(model, out=out, overwrite=overwrite)
+    bernie.export(model, out=out, overwrite=overwrite, parts=parts)

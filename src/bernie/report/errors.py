@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from bernie.data.result_files import check_output, write_results
 from bernie.data.text import StrPath
 from bernie.errors import note
 from bernie.options import ReadOptions
+from bernie.parts import Part, name_of
 from bernie.report.pages import render
 from bernie.report.tables import excerpt
 from bernie.tasks.review import Mistake, Review
@@ -52,13 +54,22 @@ def _row(mistake: Mistake) -> dict[str, Any]:
     return row | {"confidence": mistake.confidence}
 
 
-def errors_command(model: StrPath, data: Any, options: ReadOptions) -> str:
+def errors_command(
+    model: StrPath, data: Any, options: ReadOptions, parts: Iterable[Part] = ()
+) -> str:
     """What writes a model's errors on this data. The model itself remembers the columns."""
+    by_name: dict[str, str] = {}  # a file that was given also stands for its classes
+    for part in parts:
+        file = name_of(part).partition(":")[0] if isinstance(part, type) else os.fspath(part)
+        by_name.setdefault(Path(file).name, file)
+    files = list(by_name.values())
     if not isinstance(data, str | os.PathLike):
-        return f'bernie.load({os.fspath(model)!r}).evaluate(data, errors="errors.html")'
+        own = f", parts={files}" if files else ""
+        return f'bernie.load({os.fspath(model)!r}{own}).evaluate(data, errors="errors.html")'
     words = ["bernie", "evaluate", os.fspath(model), os.fspath(data)]
     for name, value in vars(options).items():
         if value != getattr(ReadOptions, name) and not name.endswith("_column"):
             for one in value if isinstance(value, tuple) else [value]:
                 words += [f"--{name.replace('_', '-')}", str(one)]
+    words += [word for file in files for word in ("--parts", file)]
     return shlex.join([*words, "--errors", "errors.html"])

@@ -63,7 +63,8 @@ def finetune(
     flags, such as `epochs`.
     """
     reading, training, running = split_options(options, ReadOptions, TrainOptions, RunOptions)
-    running = _with_parts_of(task, running)
+    if isinstance(task, str) and parts.is_own(task):  # choosing it is trusting its whole file
+        running = replace(running, parts=(*running.parts, task.rpartition(":")[0]))
     with RunFolder(out, training) as folder:
         if errors is not None and folder.writes:
             check_errors_file(errors, training.overwrite, [train, dev])
@@ -79,8 +80,8 @@ def finetune(
         if training.shard and spec.kind.head_name == LM:
             raise BernieError("--shard cannot be used with --task generate, which has to decode.")
 
-        head = spec.kind.head(spec)  # whose layer and loss the task may import from other files
-        own: list[Any] = parts.supplied([head.kind, head.loss])
+        head = spec.kind.head(spec)  # its layer and loss may come from other files than the task
+        own: list[Any] = parts.supplied([spec.name, head.kind, head.loss])
         running = replace(running, parts=(*running.parts, *own))
         require_parts(model, running.parts)
         checkpoint = start.from_model(model)
@@ -97,7 +98,7 @@ def finetune(
             records, held = hold_out(data, learned, training.seed)
             note(f"Holding out {len(held):,} of {len(data.records):,} examples as the dev set.")
 
-        command = errors_command(out, train if dev is None else dev, reading)
+        command = errors_command(out, train if dev is None else dev, reading, running.parts)
         dev_set = DevSet(learned, records, held, command, whole_run=not training.resume)
         checkpoint, job = _job(dev_set, data.name, checkpoint, training, freeze_trunk)
         checkpoint.spec = checkpoint.spec.model_copy(update={"columns": data.columns})
@@ -107,17 +108,6 @@ def finetune(
         results = dev_set.results or dev_set.predict(trained.task, trained.backend)
         write_errors(learned.review(held, results), errors, training.overwrite)
     return trained
-
-
-def _with_parts_of(task: str | type[Task] | None, running: RunOptions) -> RunOptions:
-    """Whoever chooses a task of their own trusts its file, as if it were among the `parts`."""
-    if isinstance(task, type):
-        own: Any = task
-    elif task and parts.is_own(task):
-        own = task.rpartition(":")[0]
-    else:
-        return running
-    return replace(running, parts=(*running.parts, own))
 
 
 def _with_pooling(spec: TaskSpec, pooling: Literal["cls", "pair"]) -> TaskSpec:

@@ -34,13 +34,13 @@ class Fields:
     undecided: ClassVar[bool] = False  # no task has been chosen
     gold_noun: ClassVar[str] = "the label"
 
-    # Names of columns, as `names.fold` spells them. Of a list of sets, the earlier ones win.
-    label_names: ClassVar[list[Collection[str]]] = [
+    # Names of columns, as `names.fold` spells them. Earlier sets win over later ones.
+    label_names: ClassVar[tuple[Collection[str], ...]] = (
         ["label"],
         ["labels"],
         ["goldlabel"],
         names.LABEL | names.VALUE,
-    ]
+    )
     id_names: ClassVar[Collection[str]] = ()  # beside the usual
 
     def __init__(
@@ -80,7 +80,8 @@ class Fields:
 
     def add_gold(self, record: Record, cell: Any) -> bool:
         """Returns False if the cell turns out to hold none."""
-        raise NotImplementedError
+        record.gold = cell
+        return True
 
     def check(self, name: str, records: list[Record], keys: list[str]) -> None:
         """Refuse records which show that the file, whose columns are `keys`, was misread."""

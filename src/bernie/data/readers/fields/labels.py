@@ -1,7 +1,6 @@
 """Gold that is one cell for a whole text or pair: a class, labels, a grade, a number or a text."""
 
-from collections.abc import Collection
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
 from bernie.data.readers import names
 from bernie.data.readers.cells import as_number, as_text, native
@@ -99,11 +98,7 @@ class LabelSets(Fields):
 class Numbers(Fields):
     """A number a row, in `Record.value`."""
 
-    label_names: ClassVar[list[Collection[str]]] = [
-        *Fields.label_names[:-1],
-        names.VALUE,
-        names.LABEL,
-    ]
+    label_names = (*Fields.label_names[:-1], names.VALUE, names.LABEL)
 
     def add_gold(self, record: Record, cell: Any) -> bool:
         record.value = as_number(cell, record.where)

@@ -21,7 +21,7 @@ from bernie.data.readers import read_labelled
 from bernie.options import ReadOptions, RunOptions, TrainOptions
 from bernie.predictor import predict_records
 from bernie.shipping import distil
-from bernie.shipping.judge import Judge
+from bernie.shipping.evaluator import CandidateEvaluator
 from bernie.shipping.prune import WATCHED_TOKENS, Pruner
 from bernie.shipping.variants import with_variants
 from bernie.tasks import TASKS
@@ -62,10 +62,10 @@ def main():
     random.Random(0).shuffle(sequences)
     # The teacher's time is limited too: it labels half of what the student trains on.
     texts = leading(list(with_variants(sequences, teacher.tokenizer, 0)), flags.tokens / 2)
-    taught = list(distil.lessons(original, iter(texts)))
+    taught = list(distil.with_teacher_targets(original, iter(texts)))
     pruner = Pruner(teacher, leading(sequences, WATCHED_TOKENS), original.hardware)
-    judge = Judge(task, dev, task.encode(dev), original)
-    whole = replace(judge.original, seconds=1)
+    evaluator = CandidateEvaluator(task, dev, task.encode(dev), original)
+    whole = replace(evaluator.original, seconds=1)
 
     def score(runner):
         return task.score(test, list(predict_records(task, runner, test)))[task.metric]
@@ -84,10 +84,10 @@ def main():
                 options = TrainOptions(steps=round(steps), lr=lr)
                 student = distil.distil(student, own, Path(scratch), options, RUN)
         backend = TorchBackend.for_prediction(student, RUN)
-        trial = replace(judge.trial(method, None, backend), seconds=share)
+        trial = replace(evaluator.trial(method, None, backend), seconds=share)
         work, runner = share, backend
         if trial.risk > BUDGET:
-            found = judge.cascade(trial, whole, spec.heads[TASK], BUDGET)
+            found = evaluator.cascade(trial, whole, spec.heads[TASK], BUDGET)
             work = found.seconds if found else 1
             runner = (
                 Cascade(backend, original, spec.heads[TASK], found.threshold) if found else original

@@ -23,8 +23,8 @@ from bernie.data.records import Record
 from bernie.options import TrainOptions
 from bernie.predictor import predict_records
 from bernie.shipping.distil import TIMED_STEPS
-from bernie.shipping.judge import Judge
-from bernie.shipping.workshop import Workshop
+from bernie.shipping.evaluator import CandidateEvaluator
+from bernie.shipping.run import CompressionRun
 from bernie.tasks.base import TaskSpec
 from bernie.tasks.classify import Classify
 from bernie.training.step import Learner
@@ -45,9 +45,11 @@ def compress(work, out, **options):
         patch.setattr("bernie.shipping.variants.VARIANTS", 1)
         patch.setattr("bernie.shipping.search.SIZES", [1 / 2])
         # Which of two toy models is faster is a matter of chance.
-        real = Judge.trial
+        real = CandidateEvaluator.trial
         patch.setattr(
-            Judge, "trial", lambda *a: replace(real(*a), seconds=1 if "student" in a[1] else 2)
+            CandidateEvaluator,
+            "trial",
+            lambda *a: replace(real(*a), seconds=1 if "student" in a[1] else 2),
         )
         texts = [row["text"] for row in reviews(50, seed=3)]
         options |= {"dev": DEV, "out": work / out, "unlabelled": texts}
@@ -166,17 +168,17 @@ def test_a_model_that_int8_ruins_is_not_written(work, tmp_path):
 
 def test_a_resumed_search_has_the_time_that_was_left(tmp_path, monkeypatch):
     clock, options = [0], TrainOptions(resume=True)
-    monkeypatch.setattr("bernie.shipping.workshop.time.monotonic", lambda: clock[0])
+    monkeypatch.setattr("bernie.shipping.run.time.monotonic", lambda: clock[0])
 
     def label(*_):
         clock[0] += 30
         return clock[0]
 
     for _ in range(2):
-        with Workshop(tmp_path, options, 100) as shop:
-            shop.begin({"command": "compress"})
-            assert (shop.decide("lessons", label, label), shop.seconds_left) == (30, 70)
-    shop.abandon()
+        with CompressionRun(tmp_path, options, 100) as folder:
+            folder.begin({"command": "compress"})
+            assert (folder.decide("lessons", label, label), folder.seconds_left) == (30, 70)
+    folder.abandon()
     assert tmp_path.exists()  # the user made it
 
 
@@ -198,12 +200,15 @@ class Scripted:
 def test_a_cascade_passes_on_what_the_student_is_unsure_of():
     task = Classify(TaskSpec("classify", ("neg", "pos")), tiny_tokenizer(), 64)
     dev, head = [Record(row["text"], label=row["label"]) for row in DEV], Head("pooled", 2)
-    judge = Judge(task, dev, task.encode(dev), Scripted())
-    student, teacher = judge.trial("a", None, Scripted(12, 20)), judge.trial("b", None, Scripted())
+    evaluator = CandidateEvaluator(task, dev, task.encode(dev), Scripted())
+    student, teacher = (
+        evaluator.trial("a", None, Scripted(12, 20)),
+        evaluator.trial("b", None, Scripted()),
+    )
     assert student.risk > 1 - student.score > 0.05
     assert teacher.risk == pytest.approx(1 / len(dev))  # agreeing on a small set proves little
     student.seconds, teacher.seconds = 1, 4
-    found = judge.cascade(student, teacher, head, 0.01)
+    found = evaluator.cascade(student, teacher, head, 0.01)
     assert (found.score, 1 < found.seconds < 2) == (1, True)
     cascade = Cascade(Scripted(12, 20), Scripted(), head, found.threshold)
     assert task.score(dev, list(predict_records(task, cascade, dev)))["accuracy"] == 1

@@ -147,7 +147,7 @@ def test_cached_decoding_equals_full_recomputation(backend):
             decoder.select(np.array(rows := [2, 0, 2]))
         found = decoder.step(np.array([texts[row].ids[prompts[row] + step] for row in rows]))
         close(found, [expected[row][prompts[row] + step] for row in rows])
-    loss = decoder.surprise(0, texts[1], texts[1].targets[LM].labels) / 40
+    loss = decoder.negative_log_likelihood(0, texts[1], texts[1].targets[LM].labels) / 40
     assert loss == pytest.approx(backend.measure([texts[1]])[LM]["loss"], abs=1e-4)
 
 

@@ -13,7 +13,7 @@ class Decoder(Protocol):
     def read_all(self, sequences: list[Sequence]) -> Floats:
         """Start each row afresh with its prompt. Returns the logits of each next token."""
 
-    def surprise(self, row: int, sequence: Sequence, targets: Ints) -> float:
+    def negative_log_likelihood(self, row: int, sequence: Sequence, targets: Ints) -> float:
         """Start the row afresh with this text. Returns the summed loss of its targets."""
 
     def step(self, tokens: Ints) -> Floats:

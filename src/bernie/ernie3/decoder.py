@@ -103,7 +103,7 @@ class CachedDecoder(Route):
             return self._logits(torch.cat(lasts)).float().cpu().numpy()
 
     @torch.inference_mode()
-    def surprise(self, row: int, sequence: Sequence, targets: Ints) -> float:
+    def negative_log_likelihood(self, row: int, sequence: Sequence, targets: Ints) -> float:
         total, labels = 0.0, self.network.tensor(targets.astype(np.int64))
         with self.hardware.autocast():
             for states in self._chunks(row, [sequence]):

@@ -29,9 +29,9 @@ from bernie.options import (
     with_saved_columns,
 )
 from bernie.predictor import Predictor, load
-from bernie.shipping.judge import Judge, Trial
+from bernie.shipping.evaluator import CandidateEvaluator, Trial
+from bernie.shipping.run import CompressionRun
 from bernie.shipping.search import Search
-from bernie.shipping.workshop import Workshop
 from bernie.tasks.base import Task, sequences_of
 from bernie.training.fingerprints import model_fingerprint, records_fingerprint
 from bernie.training.holdout import held_out_from
@@ -69,7 +69,7 @@ def compress(
             f"--max-drop is a fraction, so 0.01 is one point. It cannot be {max_drop}."
         )
     import_quietly("nncf")
-    with Workshop(out, training, 60 * time_budget) as shop:
+    with CompressionRun(out, training, 60 * time_budget) as folder:
         parts = require_parts(model, running.parts)
         teacher = load_checkpoint(model)
         spec = teacher.spec
@@ -101,22 +101,24 @@ def compress(
             "max length": task.window,
             "precision": original.hardware.precision,
         }
-        if resume and shop.finished:
-            shop.require_same(identity)
-            note(f"The run in {shop.path} has already finished.")
-            return load(shop.path, parts=running.parts)
-        shop.begin(identity)
-        search = Search(teacher, Judge(task, held, encoded, original), sequences, max_drop, shop)
+        if resume and folder.finished:
+            folder.require_same(identity)
+            note(f"The run in {folder.path} has already finished.")
+            return load(folder.path, parts=running.parts)
+        folder.begin(identity)
+        search = Search(
+            teacher, CandidateEvaluator(task, held, encoded, original), sequences, max_drop, folder
+        )
         if not int8_only:
             search.try_students(original, running)
         best = search.best()
-        shop.finish(partial(_write, best, spec, task))
-    after = sum((shop.path / f"{name}.bin").stat().st_size for name in _graphs(best))
+        folder.finish(partial(_write, best, spec, task))
+    after = sum((folder.path / f"{name}.bin").stat().st_size for name in _graphs(best))
     before = sum(tensor.nbytes for tensor in teacher.weights.values())
-    note(f"Saved in {shop.path}: {best.name}.")
-    note(f"  before  {before / 1e6:6.1f} MB  {search.describe(search.judge.original)}")
+    note(f"Saved in {folder.path}: {best.name}.")
+    note(f"  before  {before / 1e6:6.1f} MB  {search.describe(search.evaluator.original)}")
     note(f"  after   {after / 1e6:6.1f} MB  {search.describe(best)}")
-    return load(shop.path, parts=running.parts)
+    return load(folder.path, parts=running.parts)
 
 
 def _read(

@@ -26,7 +26,9 @@ SIZE_STEP, TIMED_STEPS = 48, 8
 CHUNK = 64  # sequences that the teacher labels at a time
 
 
-def lessons(teacher: TorchBackend, sequences: Iterator[Sequence]) -> Iterator[Sequence]:
+def with_teacher_targets(
+    teacher: TorchBackend, sequences: Iterator[Sequence]
+) -> Iterator[Sequence]:
     """The sequences with the teacher's outputs as their targets."""
     network = teacher.network
     while chunk := list(islice(sequences, CHUNK)):
@@ -48,8 +50,8 @@ def steps_in_epoch(taught: list[Sequence]) -> int:
 
 
 def _feed(taught: list[Sequence], seed: int) -> Callable[[int], list[Sequence]]:
-    """The lessons of any step. Steps have few sizes, since oneDNN compiles kernels for each."""
-    lengths, per_epoch = np.array([len(lesson) for lesson in taught]), steps_in_epoch(taught)
+    """The examples of any step. Steps have few sizes, since oneDNN compiles kernels for each."""
+    lengths, per_epoch = np.array([len(example) for example in taught]), steps_in_epoch(taught)
     first = taught[0].targets[TASK]
     assert first.labels is not None
     weightless = {TASK: Target(CLS_POSITION, first.labels[:1], weight=0.0)}

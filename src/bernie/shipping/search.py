@@ -13,12 +13,12 @@ from bernie.checkpoint.save import save_checkpoint
 from bernie.data.batch import HIDDEN, TASK, Sequence, leading
 from bernie.errors import BernieError, note
 from bernie.options import RunOptions
-from bernie.shipping.distil import STEP_TOKENS, affordable_steps, distil, lessons
-from bernie.shipping.judge import Judge, Trial
+from bernie.shipping.distil import STEP_TOKENS, affordable_steps, distil, with_teacher_targets
+from bernie.shipping.evaluator import CandidateEvaluator, Trial
 from bernie.shipping.prune import WATCHED_TOKENS, Pruner, with_shapes
 from bernie.shipping.quantize import quantize
+from bernie.shipping.run import CompressionRun
 from bernie.shipping.variants import with_variants
-from bernie.shipping.workshop import Workshop
 
 SIZES = (1 / 4, 1 / 8, 1 / 16)  # of the students, each cut from the one before
 LABELLING_SHARE = 0.3  # of the time that is left after int8
@@ -29,26 +29,26 @@ class Search:
     def __init__(
         self,
         teacher: Checkpoint,
-        judge: Judge,
+        evaluator: CandidateEvaluator,
         sequences: list[Sequence],  # to learn from, in a random order
         budget: float,
-        shop: Workshop,
+        folder: CompressionRun,
     ) -> None:
-        self.teacher, self.judge, self.sequences = teacher, judge, sequences
-        self.budget, self.shop, self.head = budget, shop, teacher.spec.heads[TASK]
+        self.teacher, self.evaluator, self.sequences = teacher, evaluator, sequences
+        self.budget, self.folder, self.head = budget, folder, teacher.spec.heads[TASK]
         self.trials: list[Trial] = []
         began = time.monotonic()
         self.whole = self._try("int8", teacher)
         self.trial_seconds = time.monotonic() - began
 
     def describe(self, trial: Trial) -> str:
-        speed = self.judge.lengths.sum() / trial.seconds
-        return f"{speed:,.0f} tokens/s  {self.judge.task.metric} {trial.score:.4f}"
+        speed = self.evaluator.lengths.sum() / trial.seconds
+        return f"{speed:,.0f} tokens/s  {self.evaluator.task.metric} {trial.score:.4f}"
 
     def _try(self, name: str, checkpoint: Checkpoint) -> Trial:
         graph, retrained = quantize(checkpoint, self.sequences), checkpoint is not self.teacher
-        trial = self.judge.trial(name, graph, OpenVinoBackend(graph, self.head), retrained)
-        trial.seconds = self.shop.decide(f"seconds of {name}", lambda: trial.seconds)
+        trial = self.evaluator.trial(name, graph, OpenVinoBackend(graph, self.head), retrained)
+        trial.seconds = self.folder.decide(f"seconds of {name}", lambda: trial.seconds)
         return self._record(trial)
 
     def _record(self, trial: Trial) -> Trial:
@@ -59,31 +59,32 @@ class Search:
 
     def try_students(self, original: TorchBackend, run: RunOptions) -> None:
         """Smaller and smaller, while there is time and each is faster than all before it."""
-        if len(self.judge.dev) * self.budget <= 1:
+        if len(self.evaluator.dev) * self.budget <= 1:
             note("The dev set is too small to show that a student is within budget; none is tried.")
             return
-        student, shop = self.teacher, self.shop
+        student, folder = self.teacher, self.folder
         taught: list[Sequence] = []
         for size, before in zip(SIZES, (1, *SIZES), strict=False):
             name = f"a student of 1/{1 / size:.0f} the size"
-            if not shop.decide(f"time for {name}", partial(self._has_time, before)):
+            if not folder.decide(f"time for {name}", partial(self._has_time, before)):
                 note(f"--time-budget leaves no time for {name}.")
                 return
-            taught = taught or self._lessons(original)
-            room = shop.room(f"student-{1 / size:.0f}")
-            shapes = shop.decide(
-                f"shapes of {name}", partial(self._prune, student, size / before, original, room)
+            taught = taught or self._distillation_examples(original)
+            workspace = folder.workspace(f"student-{1 / size:.0f}")
+            shapes = folder.decide(
+                f"shapes of {name}",
+                partial(self._prune, student, size / before, original, workspace),
             )
-            student = with_shapes(load_checkpoint(room / "pruned"), shapes)
-            seconds = shop.seconds_left - self.trial_seconds * 2 * size
-            steps = shop.options.steps or shop.decide(
+            student = with_shapes(load_checkpoint(workspace / "pruned"), shapes)
+            seconds = folder.seconds_left - self.trial_seconds * 2 * size
+            steps = folder.options.steps or folder.decide(
                 f"steps of {name}", partial(affordable_steps, student, taught, seconds, run)
             )
-            options = replace(shop.options, steps=steps, resume=True, overwrite=False)
-            student = distil(student, taught, room / "taught", options, run)
+            options = replace(folder.options, steps=steps, resume=True, overwrite=False)
+            student = distil(student, taught, workspace / "taught", options, run)
             earlier, trial = len(self.trials), self._try(name, student)
             if trial.risk > self.budget and (
-                cascade := self.judge.cascade(trial, self.whole, self.head, self.budget)
+                cascade := self.evaluator.cascade(trial, self.whole, self.head, self.budget)
             ):
                 self._record(cascade)
             if not any(new is self._fastest() for new in self.trials[earlier:]):
@@ -92,22 +93,23 @@ class Search:
     def _has_time(self, size: float) -> bool:
         """Pruning a model takes about as long as quantizing and judging it."""
         return (
-            bool(self.shop.options.steps) or self.shop.seconds_left > 3 * size * self.trial_seconds
+            bool(self.folder.options.steps)
+            or self.folder.seconds_left > 3 * size * self.trial_seconds
         )
 
-    def _lessons(self, original: TorchBackend) -> list[Sequence]:
+    def _distillation_examples(self, original: TorchBackend) -> list[Sequence]:
         """As many as time and memory allow."""
-        options, taught = self.shop.options, []
+        options, taught = self.folder.options, []
         texts = with_variants(self.sequences, self.teacher.tokenizer, options.seed)
-        stream = lessons(original, texts)
-        deadline = time.monotonic() + LABELLING_SHARE * self.shop.seconds_left
+        stream = with_teacher_targets(original, texts)
+        deadline = time.monotonic() + LABELLING_SHARE * self.folder.seconds_left
 
         def label() -> int:
             size = tokens = 0
-            for lesson in stream:
-                taught.append(lesson)
-                size += getattr(lesson.targets[HIDDEN].labels, "nbytes", 0)
-                tokens += len(lesson)
+            for example in stream:
+                taught.append(example)
+                size += getattr(example.targets[HIDDEN].labels, "nbytes", 0)
+                tokens += len(example)
                 if options.steps:
                     enough = tokens > options.steps * STEP_TOKENS
                 else:
@@ -116,7 +118,7 @@ class Search:
                     break
             return len(taught)
 
-        count = self.shop.decide("lessons", label, lambda n: taught.extend(islice(stream, n)))
+        count = self.folder.decide("lessons", label, lambda n: taught.extend(islice(stream, n)))
         own = min(count, len(self.sequences))
         note(
             f"For its students, the teacher labels {own:,} of the {len(self.sequences):,} windows "
@@ -125,12 +127,12 @@ class Search:
         return taught
 
     def _prune(
-        self, model: Checkpoint, share: float, original: TorchBackend, room: Path
+        self, model: Checkpoint, share: float, original: TorchBackend, workspace: Path
     ) -> tuple[tuple[int, int], ...]:
         note("Finding the heads and feed-forward units that matter least.")
         pruner = Pruner(model, leading(self.sequences, WATCHED_TOKENS), original.hardware)
         student = pruner.student(share)
-        save_checkpoint(student, room / "pruned")
+        save_checkpoint(student, workspace / "pruned")
         return student.spec.encoder.shapes
 
     def _fastest(self) -> Trial | None:
@@ -140,11 +142,12 @@ class Search:
     def best(self) -> Trial:
         if fastest := self._fastest():
             return fastest
-        self.shop.abandon()
+        self.folder.abandon()
+        original = self.evaluator.original.score
         closest = min(self.trials, key=lambda trial: trial.risk)
         raise BernieError(
             f"No model stays within --max-drop {self.budget:g}, so none was written. The closest, "
-            f"{closest.name}, scores {closest.score:.4f} against {self.judge.original.score:.4f}, "
+            f"{closest.name}, scores {closest.score:.4f} against {original:.4f}, "
             f"a drop of {closest.risk:.4f} with the margin for noise.\n"
             "Give a larger dev set, which narrows that margin, or raise --max-drop."
         )

@@ -25,7 +25,9 @@ def perplexity(
     count, tokens, total = 0, 0, 0.0
     for document in documents:
         sequence = opening(document, tokenizer)
-        total += decoder.surprise(0, sequence, np.append(sequence.ids[1:], tokenizer.sep))
+        total += decoder.negative_log_likelihood(
+            0, sequence, np.append(sequence.ids[1:], tokenizer.sep)
+        )
         count, tokens = count + 1, tokens + len(sequence)
     if not count:
         raise BernieError("The corpus holds no text to score.")

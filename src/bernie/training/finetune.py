@@ -84,7 +84,7 @@ def finetune(
         own: list[Any] = parts.supplied([spec.name, head.kind, head.loss])
         running = replace(running, parts=(*running.parts, *own))
         require_parts(model, running.parts)
-        checkpoint = start.from_model(model)
+        checkpoint = start.from_model(model, folder.first_format)
         checkpoint = _with_tower(checkpoint, spec, freeze_trunk, running.max_length)
         window = checkpoint.spec.window(running.max_length)
         learned = spec.kind(spec, checkpoint.tokenizer, window)

@@ -21,7 +21,7 @@ from bernie.training.resume_states import ResumeStates
 from bernie.training.run_log import EVENT_FILES, METRICS_FILE, RunLog, board_writer
 from bernie.training.world import World
 
-STATE_VERSION = 1
+STATE_VERSION = 2
 _LOCK = ".lock"
 _WRITTEN = (
     "config.json",
@@ -69,6 +69,15 @@ class RunFolder:
     @property
     def finished(self) -> bool:
         return (self.path / SPEC_FILE).exists() and not self.settings.exists()
+
+    @property
+    def first_format(self) -> bool:
+        """Whether the run to resume has a state of version 1."""
+        if not (self.options.resume and self.settings.exists()):
+            return False
+        with suppress(ValueError, TypeError, KeyError):  # `begin` names the damage
+            return bool(json.loads(self.settings.read_bytes())["format_version"] == 1)
+        return False
 
     def _check_free(self) -> None:
         require_writable(self.path)

@@ -17,7 +17,7 @@ from bernie.training.run_folder import RunFolder, read_record
 T = TypeVar("T")
 
 
-class Workshop(RunFolder):
+class CompressionRun(RunFolder):
     """Whatever depends on the clock is written down, so that a resumed search decides alike."""
 
     def __init__(self, out: StrPath, options: TrainOptions, seconds: float) -> None:
@@ -71,7 +71,7 @@ class Workshop(RunFolder):
         draft.replace(draft.with_suffix(".json"))
         return given
 
-    def room(self, name: str) -> Path:
+    def workspace(self, name: str) -> Path:
         return self._work / name
 
     def abandon(self) -> None:

@@ -30,7 +30,7 @@ class Trial:
     retrained: bool = False
 
 
-class Judge:
+class CandidateEvaluator:
     def __init__(
         self, task: Task, dev: list[Record], encoded: list[Encoded], original: Runner
     ) -> None:

@@ -150,10 +150,10 @@ def _add_tokens(definition: Definition, numbered: dict[str, int], config: dict[s
     for key in "additional_special_tokens", "extra_special_tokens":
         extra = config.get(key) or []
         for token in map(_content, extra.values() if isinstance(extra, dict) else extra):
-            if token not in added:
-                last = max([*ids.values(), *(entry["id"] for entry in added.values())])
-                added[token] = added_token(token, ids.get(token, last + 1), special=True)
-            added[token]["special"] = True
+            if token in added:
+                added[token]["special"] = True
+            elif token in ids:  # one that has no id needs none, since no text ever gives it
+                added[token] = added_token(token, ids[token], special=True)
     definition["added_tokens"] = sorted(added.values(), key=lambda token: token["id"])
     # The library numbers new tokens by counting, which goes wrong after a gap in the ids.
     new = {t["content"]: t["id"] for t in definition["added_tokens"] if t["content"] not in ids}

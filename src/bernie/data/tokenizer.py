@@ -75,7 +75,10 @@ class Tokenizer:
         self.vocabulary, self.special = vocabulary, special
         self.ids = {token: i for i, token in enumerate(vocabulary)}
         if missing := [token for token in special if token not in self.ids]:
-            raise BernieError(f"The vocabulary lacks {', '.join(missing)}: it is not BERT's kind.")
+            raise BernieError(
+                f"The vocabulary lacks {', '.join(missing)}, which an encoder needs.\n"
+                "Other spellings go in tokenizer_config.json, under keys such as mask_token."
+            )
         self.pad, self.unk, self.cls, self.sep, self.mask = (self.ids[token] for token in special)
         if isinstance(definition, TokenizerSettings):
             definition = wordpiece_definition(vocabulary, definition, special.unk)

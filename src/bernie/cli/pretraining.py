@@ -93,6 +93,7 @@ def inspect(
     recipe: str | None = None,
     max_length: int | None = None,
     seed: int = 0,
+    parts: list[str] | None = None,
     data: Data = DATA,
     reading: Reading = READING,
 ) -> None:
@@ -116,6 +117,8 @@ def inspect(
         Tokens in a window.
     seed
         Seed of every random choice.
+    parts
+        A Python file with the model's own family or task. May be repeated.
     """
     from bernie.data.writers import write_jsonl
 
@@ -127,6 +130,7 @@ def inspect(
         recipe=recipe,
         max_length=max_length,
         seed=seed,
+        parts=parts,
         **vars(data) | vars(reading),
     )
     if json:

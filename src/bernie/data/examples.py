@@ -11,7 +11,7 @@ def show_examples(data: LabelledSet) -> None:
     """The first record, and others from all over the file whose gold differs from it."""
     by_gold: dict[str, Record] = {}
     spread = data.records[:: 1 + len(data.records) // _CANDIDATES]
-    for record in spread:
+    for record in (*spread, *data.records[:_CANDIDATES]):  # a stride may meet only one label
         by_gold.setdefault(_gold(record), record)
     chosen = {id(record): record for record in (*by_gold.values(), *spread)}
     lines = [f"Examples from {data.name}:"]

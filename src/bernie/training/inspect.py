@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 
 from bernie.checkpoint.describe import Model, load_description
+from bernie.checkpoint.own_parts import require_parts
 from bernie.data.batch import LM, MLM, RELATION
 from bernie.data.text import StrPath
 from bernie.objectives import NO_LABEL, Examples, Objective
 from bernie.objectives.curriculum import Curriculum, classes_of
 from bernie.objectives.recipes import Recipe, load_recipe
 from bernie.objectives.sources import DataOptions, Sources
-from bernie.options import ReadOptions, require_positive, require_seed, split_options
+from bernie.options import ReadOptions, RunOptions, require_positive, require_seed, split_options
 from bernie.training.pretraining_job import choose_window
 from bernie.training.start import training_tokenizer
 
@@ -26,6 +27,7 @@ def inspect(
     recipe: StrPath | None = None,
     max_length: int | None = None,
     seed: int = 0,
+    parts: Any = (),
     **options: Any,
 ) -> list[dict[str, Any]]:
     """The first `count` training examples of one objective, as `pretrain` would build them.
@@ -39,6 +41,7 @@ def inspect(
     entry = load_recipe(recipe or "bert").entry(objective)
     alone = Recipe.model_construct(objectives={objective: entry})
     classes = classes_of(alone, data, lenient=False)
+    require_parts(model, RunOptions(parts=parts).parts)
     spec, tokenizer = load_description(model)
     window = choose_window(spec, max_length)
     sources = Sources(corpus, training_tokenizer(spec, tokenizer), window, data, reading)

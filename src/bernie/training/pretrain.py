@@ -6,6 +6,7 @@ from typing import Any
 from bernie.checkpoint.config import SIDES
 from bernie.checkpoint.describe import Model, load_description
 from bernie.checkpoint.load import Checkpoint
+from bernie.checkpoint.own_parts import require_parts
 from bernie.data.batch import LM, RELATION, TASK
 from bernie.data.corpus import read_documents, read_terms
 from bernie.data.text import StrPath
@@ -52,6 +53,8 @@ def pretrain(
         corpus = list(corpus)  # it is read more than once
     with RunFolder(out, training) as folder:
         Hardware.choose(running)  # a wrong --device must not wait for the corpus
+        for named in filter(None, (model, tokenizer)):
+            require_parts(named, running.parts)
         if recipe is None:
             recipe = "ernie-3.0" if model and load_description(model)[0].towers else "ernie-1.0"
         chosen, lenient = load_recipe(recipe), recipe in RECIPES
@@ -59,7 +62,9 @@ def pretrain(
         terms = read_terms(add_terms or (), reading.encoding)
         generates = DocumentLM in classes.values()
         new = towers.from_scratch if generates or chosen.towers else start.from_scratch
-        checkpoint = _starting_point(model, size, tokenizer, vocab_size, corpus, reading, new)
+        checkpoint = _starting_point(
+            model, size, tokenizer, vocab_size, corpus, reading, new, folder.first_format
+        )
         if terms:
             checkpoint = _with_terms(checkpoint, terms)
         window = choose_window(checkpoint.spec, running.max_length)
@@ -81,6 +86,7 @@ def _starting_point(
     corpus: Any,
     reading: ReadOptions,
     new: Callable[[str, Tokenizer], Checkpoint],
+    first_format: bool,
 ) -> Checkpoint:
     require_positive(vocab_size=vocab_size)
     if model is not None and size is None:
@@ -89,7 +95,7 @@ def _starting_point(
                 "--model brings its own vocabulary: --tokenizer and --vocab-size go with --size.\n"
                 "To extend that vocabulary, give --add-terms."
             )
-        return start.from_model(model)
+        return start.from_model(model, first_format)
     if model is not None or size is None:
         raise BernieError(
             "Give either --model MODEL, to go on from a checkpoint, or --size "

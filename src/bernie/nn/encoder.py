@@ -76,11 +76,16 @@ class Block(nn.Module):
         projected = self.query(queries), self.key(source), self.value(source)
         mixed = layout.attend(*projected, self.attention_rate * self.training, self.relative)
         x = self._merge(self.attention_norm, x, self.attention_out(mixed))
-        source = self._branch(self.ffn_norm, x)
-        inner = ACTIVATIONS[self.config.activation](self.up(source))
-        if self.gate is not None:
-            inner = inner * self.gate(source)
-        return self._merge(self.ffn_norm, x, self.down(inner))
+        return self._merge(self.ffn_norm, x, self._feed_forward(self._branch(self.ffn_norm, x)))
+
+    def _feed_forward(self, x: Tensor) -> Tensor:
+        units, activation = self.up(x), ACTIVATIONS[self.config.activation]
+        if self.gate is None:
+            return self.down(activation(units))
+        if activation is functional.gelu and units.dtype == torch.float32:
+            # oneDNN's GELU is approximate, which ModernBERT's large states would magnify.
+            return self.down(units * 0.5 * (1 + torch.erf(units * 0.5**0.5)) * self.gate(x))
+        return self.down(activation(units) * self.gate(x))
 
     def keys_values(self, context: Tensor) -> tuple[Tensor, Tensor]:
         source = self._branch(self.attention_norm, context)

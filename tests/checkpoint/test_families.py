@@ -117,10 +117,12 @@ def test_what_bernie_trains_reopens_as_its_family(tmp_path, family):
 
 
 def test_modernberts_classifier_starts_from_its_masked_lm_head(tmp_path):
-    base, rows = random_reference(tmp_path / "base", "ModernBert", "ForMaskedLM"), reviews(8)
-    settings = QUICK | {"lr": 1e-9}
-    bernie.finetune(rows, dev=rows, model=tmp_path / "base", out=tmp_path / "a", **settings)
-    tuned = reopened(tmp_path / "a", "ForSequenceClassification")
+    random_reference(tmp_path / "a", "ModernBert", "ForMaskedLM")
+    bernie.pretrain(CORPUS, model=tmp_path / "a", out=tmp_path / "b", **QUICK)
+    rows, settings = reviews(8), QUICK | {"lr": 1e-9}
+    bernie.finetune(rows, dev=rows, model=tmp_path / "b", out=tmp_path / "c", **settings)
+    base = reopened(tmp_path / "b", "ForMaskedLM")
+    tuned = reopened(tmp_path / "c", "ForSequenceClassification")
     torch.testing.assert_close(tuned.head.state_dict(), base.head.state_dict())
 
 

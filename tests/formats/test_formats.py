@@ -40,3 +40,19 @@ def test_resume_state(tmp_path, capsys):
     jobs.run(EXPECTED["job"] | {"model": V1 / "classifier", "out": out, "resume": True})
     assert "Resuming after step 2" in capsys.readouterr().err
     assert scores(out) == pytest.approx(EXPECTED["resumed"], abs=1e-3)
+
+
+def test_a_run_that_trained_distilbert_as_bert(tmp_path):
+    old = V1.with_name("v1-distilbert")
+    out = shutil.copytree(old / "stopped", tmp_path / "run")
+    jobs.run(EXPECTED["job"] | {"model": old / "base", "out": out, "resume": True})
+    assert scores(out) == pytest.approx(json.loads((old / "expected.json").read_bytes()), abs=1e-3)
+
+
+def test_an_embedding_models_pooling(tmp_path):
+    path = shutil.copytree(V1 / "classifier", tmp_path / "model") / "bernie.json"
+    embedding = {"pooling": "max", "normalize": True, "unsupported": None}
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | {"embedding": embedding}))
+    how = (model := bernie.load(path.parent)).spec.embedding
+    assert (how.pooling, how.declared) == ("max", True)
+    assert (model.embed(["北京好"]) ** 2).sum() == pytest.approx(1)

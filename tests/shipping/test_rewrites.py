@@ -20,6 +20,12 @@ from bernie.shipping.quantize import quantize
 
 V1 = Path(__file__).parents[1] / "formats/v1/compressed/first.xml"
 LENGTHS = [2, 70, 9, 30, 31, 5, 9, 100] * 3
+# What other families add to BERT, in one model.
+MIXED = {
+    **{"embedding_width": 16, "position_offset": 2, "types": 0, "distance_buckets": 32},
+    **{"rotary_base": 100, "pre_norm": True},
+    **{"gated": True, "no_bias": ("attention", "ffn", "norm"), "pooler_input": "mean"},
+}
 SLOW = rewrites.products_are_slow()
 
 
@@ -38,8 +44,8 @@ def assert_rewrites_change_nothing(graph, batch):
 
 @pytest.mark.parametrize(
     ("shape", "kind", "products"),
-    [({"tasks": 3, "layers": 1}, "pooled", 8), (TOWERS, "token", 14)],
-    ids=["ernie", "towers"],
+    [({"tasks": 3, "layers": 1}, "pooled", 8), (TOWERS, "token", 14), (MIXED, "pooled", 17)],
+    ids=["ernie", "towers", "other families"],
 )
 def test_a_new_graph(shape, kind, products):
     head = Head(kind, 3)

@@ -66,8 +66,8 @@ class PackedGraph(nn.Module):
             x = walk(network.stages(), x, _RowRoute(positions, owners, kept))
         else:
             x = walk(network.stages(), x, _RowRoute(positions, owners, None))
-            own = (owners.gather(1, kept)[:, :, None] == owners[:, None]).float()
-            x = own @ x / own.sum(-1, keepdim=True)
+            # Not as a matrix product, for which int8 would round the states first.
+            x = _masked_mean(x[:, None], owners.gather(1, kept)[:, :, None] == owners[:, None])
         return network.apply_head(self.head, x)
 
 
@@ -131,7 +131,7 @@ class PaddedGraph(nn.Module):
 
 def _masked_mean(rows: Tensor, mask: Tensor) -> Tensor:
     shares = mask[..., None].float()
-    return (rows * shares).sum(1) / shares.sum(1).clamp(min=1)
+    return (rows * shares).sum(-2) / shares.sum(-2).clamp(min=1)
 
 
 class EmbeddingGraph(nn.Module):

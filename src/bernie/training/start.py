@@ -80,6 +80,7 @@ def adapt(
     weights = {name: tensor for name, tensor in old.items() if name.startswith(prefixes)}
     if not encoder.pooler:
         fresh.append("pooler")
+    if not (encoder.pooler and kept):
         weights |= _pooler_from_masked_lm(family, old)
 
     # A row that transformers' model of this family lacks would change the saved model's outputs.

@@ -50,12 +50,7 @@ class Ragged:
         return cls(ends[0], ends[1], int(queries.max()), int(keys.max()), head_width)
 
     def attend(
-        self,
-        query: Tensor,
-        key: Tensor,
-        value: Tensor,
-        rate: float,
-        relative: Relative | None,
+        self, query: Tensor, key: Tensor, value: Tensor, rate: float, relative: Relative | None
     ) -> Tensor:
         q, k, v = (x.unflatten(1, (-1, self.head_width)) for x in (query, key, value))
         bounds = self.query_ends, self.key_ends, self.most_queries, self.most_keys

@@ -49,12 +49,7 @@ class _LayerCache:
         self.table = block.relative.table(0, size - 1).contiguous()
 
     def attend(
-        self,
-        query: Tensor,
-        key: Tensor,
-        value: Tensor,
-        rate: float,
-        relative: Relative | None,
+        self, query: Tensor, key: Tensor, value: Tensor, rate: float, relative: Relative | None
     ) -> Tensor:
         assert relative is not None
         slots = self.slots

@@ -9,6 +9,16 @@ if TYPE_CHECKING:
 # share one of theirs, whose rows are then theirs end to end, in the order listed.
 Names = dict[str, str]
 
+# How most families spell their size.
+SHAPE_KEYS: dict[str, tuple[str, ...]] = {
+    "vocab_size": ("vocab_size",),
+    "layers": ("num_hidden_layers",),
+    "width": ("hidden_size",),
+    "attention_heads": ("num_attention_heads",),
+    "ffn_width": ("intermediate_size",),
+    "positions": ("max_position_embeddings",),
+}
+
 
 class UnsupportedSetting(Exception):
     """A key of config.json whose value Bernie cannot follow."""

@@ -1,9 +1,9 @@
 """BERT (Devlin et al. 2019)."""
 # ruff: noqa: RUF012
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
-from bernie.families.base import Family
+from bernie.families.base import SHAPE_KEYS, Family
 
 
 class Bert(Family):
@@ -11,14 +11,8 @@ class Bert(Family):
     class_prefix = "Bert"
     growing: ClassVar[tuple[str, ...]] = ("types", "tasks")  # with tasks, it is saved as ERNIE
 
-    keys = {
-        "vocab_size": ("vocab_size",),
-        "layers": ("num_hidden_layers",),
-        "width": ("hidden_size",),
-        "attention_heads": ("num_attention_heads",),
-        "ffn_width": ("intermediate_size",),
+    keys = SHAPE_KEYS | {
         "activation": ("hidden_act",),
-        "positions": ("max_position_embeddings",),
         "types": ("type_vocab_size", "sent_type_vocab_size"),  # the second is Baidu's
         "norm_eps": ("layer_norm_eps",),
         "dropout": ("hidden_dropout_prob",),
@@ -54,3 +48,7 @@ class Bert(Family):
         "TokenClassification": {"heads.task": "classifier"},
         "QuestionAnswering": {"heads.task": "qa_outputs"},
     }
+
+    def read_config(self, config: dict[str, Any]) -> dict[str, Any]:
+        # Baidu's own configs leave the feed-forward width out, and some name no family either.
+        return {"ffn_width": 4 * config.get("hidden_size", 768)} | super().read_config(config)

@@ -16,8 +16,7 @@ class Ernie(Bert):
     def read_config(self, config: dict[str, Any]) -> dict[str, Any]:
         if config.get("pool_act", "tanh") != "tanh":  # PaddleNLP's
             raise UnsupportedSetting("pool_act")
-        # Baidu's own configs leave the feed-forward width out.
-        return {"ffn_width": 4 * config.get("hidden_size", 768)} | super().read_config(config)
+        return super().read_config(config)
 
     def write_config(self, encoder: "EncoderConfig") -> dict[str, Any]:
         tasks = {"use_task_id": True, "task_type_vocab_size": encoder.tasks}

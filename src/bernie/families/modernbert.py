@@ -3,7 +3,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from bernie.families.base import Family, UnsupportedSetting
+from bernie.families.base import SHAPE_KEYS, Family, UnsupportedSetting
 
 if TYPE_CHECKING:
     from bernie.checkpoint.config import EncoderConfig
@@ -29,14 +29,8 @@ class ModernBert(Family):
     class_prefix = "ModernBert"
     tensor_prefix = "model"
 
-    keys = {
-        "vocab_size": ("vocab_size",),
-        "layers": ("num_hidden_layers",),
-        "width": ("hidden_size",),
-        "attention_heads": ("num_attention_heads",),
-        "ffn_width": ("intermediate_size",),
+    keys = SHAPE_KEYS | {
         "activation": ("hidden_activation",),
-        "positions": ("max_position_embeddings",),
         "norm_eps": ("norm_eps",),
         "dropout": ("mlp_dropout",),
         "attention_dropout": ("attention_dropout",),

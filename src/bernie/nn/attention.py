@@ -26,12 +26,7 @@ _GPU_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPB
 
 class Layout(Protocol):
     def attend(
-        self,
-        query: Tensor,
-        key: Tensor,
-        value: Tensor,
-        rate: float,
-        relative: Relative | None,
+        self, query: Tensor, key: Tensor, value: Tensor, rate: float, relative: Relative | None
     ) -> Tensor:
         """[queries, width] from [queries, width] and twice [keys, width], with dropout `rate`."""
 
@@ -89,12 +84,7 @@ class EqualLengths:
     heads: int
 
     def attend(
-        self,
-        query: Tensor,
-        key: Tensor,
-        value: Tensor,
-        rate: float,
-        relative: Relative | None,
+        self, query: Tensor, key: Tensor, value: Tensor, rate: float, relative: Relative | None
     ) -> Tensor:
         shape = (self.sequences, -1, self.heads, query.shape[-1] // self.heads)
         q, k, v = (x.view(shape).transpose(1, 2) for x in (query, key, value))
@@ -141,12 +131,7 @@ class Buckets:
             self.biases.append(bias)
 
     def attend(
-        self,
-        query: Tensor,
-        key: Tensor,
-        value: Tensor,
-        rate: float,
-        relative: Relative | None,
+        self, query: Tensor, key: Tensor, value: Tensor, rate: float, relative: Relative | None
     ) -> Tensor:
         parts = self.queries.spread(query), self.keys.spread(key), self.keys.spread(value)
         table = relative.table(self.lowest, self.longest - 1) if relative else None

@@ -29,12 +29,7 @@ class Rows:
     places: Tensor  # [rows or 1, queries]: where each query stands in its row
 
     def attend(
-        self,
-        query: Tensor,
-        key: Tensor,
-        value: Tensor,
-        rate: float,
-        relative: Relative | None,
+        self, query: Tensor, key: Tensor, value: Tensor, rate: float, relative: Relative | None
     ) -> Tensor:
         q, k, v = (x.unflatten(-1, (self.heads, -1)).transpose(1, 2) for x in (query, key, value))
         bias, keys = self.bias, key.shape[1]

@@ -1,10 +1,10 @@
 """This checkout beside an earlier one, on real models, through the public interfaces alone.
 
     git worktree add /tmp/earlier COMMIT
-    python benchmarks/releases.py /tmp/earlier [--models MODEL...] [--rounds N]
+    python benchmarks/releases.py /tmp/earlier [--models MODEL...] [--only WORD]
 
-The earlier checkout makes the models, so that both can open them. The sides take turns, and each
-figure is a side's best.
+The earlier checkout makes the models, so that both can open them. Each side has a process, and the two
+take turns at each piece of work, since a machine's speed drifts. A figure is a side's median.
 """
 
 import argparse
@@ -15,24 +15,20 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
+from statistics import median
 
 MODELS = {"sentence-transformers/all-MiniLM-L6-v2": 600, "bert-base-uncased": 120}  # and lines
 BERNIE = [sys.executable, "-m", "bernie"]
 TEXT = "Angela Merkel flew to Paris on Monday."
 
 
-def best(work, repeats):
-    times = []
-    for _ in range(repeats):
-        began = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - began)
-    return min(times)
-
-
 def run(command):
-    subprocess.run([*BERNIE, *command.split()], check=True, capture_output=True)
+    with tempfile.TemporaryDirectory() as cache:  # an earlier release would reuse a prepared corpus
+        settings = os.environ | {"BERNIE_CACHE": cache}
+        subprocess.run([*BERNIE, *command.split()], check=True, capture_output=True, env=settings)
 
 
 def make_models(model):
@@ -42,51 +38,62 @@ def make_models(model):
     run(f"pretrain corpus.txt {short} --out towers --recipe ernie-3.0")
 
 
-def in_python(model):
+def pieces_of_work(model, stack):
+    """By name: the work, and how often to time it."""
     import bernie
 
     texts = Path("lines.txt").read_text("utf-8").splitlines()
-    classifier, tagger, towers = map(bernie.load, ("classifier", "tagger", "towers"))
-    calls = {
-        "classify": classifier.predict,
-        "tag": tagger.predict,
-        "embed": bernie.load(model).embed,
-    }
-    for name, call in calls.items():
-        yield f"{name}, one text | Python", best(lambda call=call: call([TEXT]), 40)
-        yield f"{name}, many lines | Python", best(lambda call=call: call(texts), 2)
-    yield "classify, one long text | Python", best(lambda: classifier.predict([" ".join(texts)]), 2)
-    yield "generate | Python", best(lambda: towers.generate(TEXT, max_new_tokens=24), 3)
+    classifier, tagger, towers, base = map(bernie.load, ("classifier", "tagger", "towers", model))
+    work = {}
+    for name, call in [
+        ("classify", classifier.predict),
+        ("tag", tagger.predict),
+        ("embed", base.embed),
+    ]:
+        work[f"{name}, one text | Python"] = partial(call, [TEXT]), 100
+        work[f"{name}, many lines | Python"] = partial(call, texts), 5
+    work["classify, one long text | Python"] = partial(classifier.predict, [" ".join(texts)]), 5
+    work["generate | Python"] = partial(towers.generate, TEXT, max_new_tokens=24), 9
+    work["classify, one text | HTTP"] = served(stack), 100
+    training = f"--model {model} --out trained --overwrite --batch-size 8"
+    work["predict, many lines | Command"] = partial(run, "predict classifier lines.txt"), 3
+    work["finetune, 12 steps | Command"] = (
+        partial(run, f"finetune train.tsv {training} --steps 12"),
+        2,
+    )
+    work["pretrain, 3 steps | Command"] = (
+        partial(run, f"pretrain corpus.txt {training} --steps 3"),
+        2,
+    )
+    return work
 
 
-def over_http():
+def served(stack):
     command = [*BERNIE, "serve", "classifier", "--port=0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            port = next(line for line in server.stderr if "http://" in line).rpartition(":")[2]
-            connection = http.client.HTTPConnection("127.0.0.1", int(port))
+    server = stack.enter_context(subprocess.Popen(command, stderr=subprocess.PIPE, text=True))
+    stack.callback(server.terminate)
+    port = next(line for line in server.stderr if "http://" in line).rpartition(":")[2]
+    connection = http.client.HTTPConnection("127.0.0.1", int(port))
 
-            def ask():
-                headers = {"Content-Type": "application/json"}
-                connection.request("POST", "/predict", json.dumps({"inputs": [TEXT]}), headers)
-                assert b"results" in connection.getresponse().read()
+    def ask():
+        headers = {"Content-Type": "application/json"}
+        connection.request("POST", "/predict", json.dumps({"inputs": [TEXT]}), headers)
+        assert b"results" in connection.getresponse().read()
 
-            return best(ask, 60)
-        finally:
-            server.terminate()
+    return ask
 
 
 def one_side(model):
-    """Run in a process of its own, with that side's package."""
-    training = f"--model {model} --out trained --overwrite --batch-size 16"
-    commands = {
-        "predict, many lines": "predict classifier lines.txt",
-        "finetune, one epoch": f"finetune train.tsv {training} --epochs 1",
-        "pretrain, 5 steps": f"pretrain corpus.txt {training} --steps 5",
-    }
-    rows = {f"{name} | Command": best(lambda c=c: run(c), 1) for name, c in commands.items()}
-    rows["classify, one text | HTTP"] = over_http()
-    print(json.dumps(rows | dict(in_python(model))))
+    """Lists its work, and then times each piece that standard input names."""
+    with ExitStack() as stack:
+        work = pieces_of_work(model, stack)
+        print(json.dumps({name: count for name, (_, count) in work.items()}), flush=True)
+        for name in sys.stdin:
+            began = time.perf_counter()
+            work[name.strip()][0]()
+            took = time.perf_counter() - began
+            time.sleep(0.02)  # until its threads have stopped spinning
+            print(took, flush=True)
 
 
 def write_inputs(folder, data, lines):
@@ -104,36 +111,42 @@ def write_inputs(folder, data, lines):
         (folder / name).write_text(text, "utf-8")
 
 
+def compare(model, sources, flags, scratch):
+    def start(function, source):
+        settings = {"PYTHONPATH": f"{source}{os.pathsep}{Path(__file__).resolve().parent}"}
+        command = [sys.executable, "-c", f"import releases; releases.{function}({model!r})"]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        return subprocess.Popen(command, cwd=scratch, env=os.environ | settings, **pipes)
+
+    def seconds(side, name):
+        print(name, file=side.stdin, flush=True)
+        return float(side.stdout.readline())
+
+    write_inputs(scratch, flags.data, MODELS.get(model, 120))
+    assert start("make_models", sources[0]).wait() == 0
+    with start("one_side", sources[0]) as earlier, start("one_side", sources[1]) as now:
+        counts, _ = (json.loads(side.stdout.readline()) for side in (earlier, now))
+        for name, count in counts.items():
+            if flags.only in name:
+                turns = [[seconds(side, name) for side in (earlier, now)] for _ in range(count)]
+                yield name, *(1000 * median(times) for times in zip(*turns, strict=True))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("earlier", type=Path, help="the other checkout")
     parser.add_argument("--models", nargs="+", default=list(MODELS))
-    parser.add_argument("--rounds", type=int, default=2)
+    parser.add_argument("--only", default="", help="a word of the rows to time, such as Python")
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     flags = parser.parse_args()
-    here = Path(__file__).resolve().parent
-    sources = [flags.earlier.resolve() / "src", here.parent / "src"]
-    print(
-        "| Model | Work | Through | Earlier, ms | Now, ms | Now over earlier |\n" + "|---" * 6 + "|"
-    )
+    sources = [flags.earlier.resolve() / "src", Path(__file__).resolve().parents[1] / "src"]
+    print("| Model | Work | Through | Earlier, ms | Now, ms | Now over earlier |")
+    print("|---" * 6 + "|")
     for model in flags.models:
         with tempfile.TemporaryDirectory() as scratch:
-
-            def call(function, source, model=model, scratch=scratch):
-                settings = {"PYTHONPATH": f"{source}{os.pathsep}{here}"}
-                settings["BERNIE_CACHE"] = tempfile.mkdtemp(dir=scratch)
-                command = [sys.executable, "-c", f"import releases; releases.{function}({model!r})"]
-                return subprocess.check_output(command, cwd=scratch, env=os.environ | settings)
-
-            write_inputs(Path(scratch), flags.data, MODELS.get(model, 120))
-            call("make_models", sources[0])
-            rounds = [
-                [json.loads(call("one_side", s)) for s in sources] for _ in range(flags.rounds)
-            ]
-        for name in rounds[0][0]:
-            earlier, now = (1000 * min(one[side][name] for one in rounds) for side in (0, 1))
-            figures = f"{earlier:,.1f} | {now:,.1f} | {now / earlier:.2f}"
-            print(f"| {model.rpartition('/')[2]} | {name} | {figures} |", flush=True)
+            for name, earlier, now in compare(model, sources, flags, Path(scratch)):
+                figures = f"{earlier:,.1f} | {now:,.1f} | {now / earlier:.2f}"
+                print(f"| {model.rpartition('/')[2]} | {name} | {figures} |", flush=True)
 
 
 if __name__ == "__main__":

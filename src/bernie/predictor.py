@@ -136,7 +136,7 @@ class Predictor:
         records = labelled.records
         results = list(map(task.slimmed, records, predict_records(task, self.backend, records)))
         if errors is not None:
-            write_errors(task.review(records, results), errors, overwrite)
+            write_errors(task, records, results, errors, overwrite)
         return {"examples": len(results)} | task.score(records, results)
 
     def reading(self, *, embedding: bool = False, **options: Any) -> ReadOptions:

@@ -1,15 +1,20 @@
 """What fine-tuning remembers, refuses, shows and counts, with no option given."""
 
 import json
+import shutil
+from contextlib import nullcontext
 
+import numpy as np
 import pandas as pd
 import pytest
 import torch
-from helpers import reviews
+import transformers
+from helpers import reviews, tiny_tokenizer
 
 import bernie
 from bernie import BernieError
 from bernie.checkpoint.load import load_checkpoint
+from bernie.data.unreadable import require_readable
 from bernie.training.step import Learner
 
 SHORT = {"steps": 2, "batch_size": 4}
@@ -60,6 +65,22 @@ def test_the_columns_are_remembered(by_memo, tmp_path, ending):
         assert [result["label"] for result in by_memo.predict(data)] == labels
 
 
+def test_further_fine_tuning_uses_them(by_memo, tmp_path):
+    model = bernie.finetune(with_decoys(reviews(20)), model=by_memo, out=tmp_path, **SHORT)
+    assert model.spec.columns == {"text": "memo", "label": "verdict"}
+
+
+@pytest.mark.parametrize("in_place", [False, True])
+def test_they_outlast_a_save_by_transformers(by_memo, tmp_path, in_place):
+    if in_place:
+        shutil.copytree(by_memo, tmp_path, dirs_exist_ok=True)
+    for kind in (transformers.AutoModelForSequenceClassification, transformers.AutoTokenizer):
+        kind.from_pretrained(by_memo.name).save_pretrained(tmp_path)
+    again = bernie.load(tmp_path)
+    assert again.evaluate(with_decoys(reviews(20, seed=1)))["accuracy"] == 1
+    assert again.spec.task == by_memo.spec.task  # with its pooling over windows
+
+
 def test_a_file_without_those_columns_is_read_as_usual(by_memo, tmp_path):
     rows = reviews(20, seed=1)
     assert by_memo.evaluate(table(tmp_path / "a.csv", rows))["accuracy"] == 1
@@ -94,6 +115,47 @@ def test_unreadable_files_are_refused_by_name(by_memo, tiny_model, tmp_path):
         with pytest.raises(BernieError, match=r"(?s)foreign\.csv: 86% .*--encoding FILE="):
             job()
         assert not out.exists()
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_file_is_judged_by_all_of_its_characters(seed):
+    generator = np.random.default_rng(seed)
+    lengths = generator.geometric(generator.choice([0.2, 0.01, 0.001]), (2, 300)) * [[3], [1]]
+    for most, least, refused in [("好", "龘", False), ("龘", "好", True)]:
+        texts = [[most * n for n in lengths[0]], [least * n for n in lengths[1]]]
+        for order in (np.ravel(texts), np.ravel(texts)[::-1], np.ravel(texts, "F")):
+            with pytest.raises(BernieError, match="unknown") if refused else nullcontext():
+                require_readable("a", map(str, order), tiny_tokenizer())
+
+
+def test_a_corpus_is_judged_beyond_its_start_and_over_its_short_files(tiny_model, tmp_path):
+    readable = "他在北京。\n\n" * 3000
+    (tmp_path / "late.txt").write_text(readable + f"{UNKNOWN}\n\n" * 9000, "utf-8")
+    (folder := tmp_path / "short").mkdir()
+    for number, text in enumerate([readable, *[UNKNOWN * 100] * 90]):
+        (folder / f"{number}.txt").write_text(text, "utf-8")
+    for corpus in (tmp_path / "late.txt", folder):
+        with pytest.raises(BernieError, match=f"{corpus.name}: .* unknown"):
+            bernie.pretrain(corpus, model=tiny_model, out=tmp_path / "out")
+
+
+def test_a_zero_may_be_the_outside_tag(tiny_model, tmp_path):
+    sentences = "".join(f"张\tB-PER\n在\t0\n{n}\t0\n京\tB-LOC\n\n" for n in range(9))
+    (path := tmp_path / "a.tsv").write_text(f"word\ttag\n{sentences}", "utf-8")
+    model = bernie.finetune(path, model=tiny_model, out=tmp_path / "out", **SHORT)
+    assert model.task.known_labels() == ["LOC", "PER"]
+
+
+def test_a_label_column_that_is_mostly_a_word_is_not_dropped(tiny_model, tmp_path):
+    cells = ["0", "1", "unsure", "unsure", "unsure"]
+    rows = [{"text": f"好{n}", "a": n % 2, "b": n // 2 % 2, "c": cells[n % 5]} for n in range(20)]
+    with pytest.raises(BernieError, match="line 4: 'unsure' stands in 'c'"):
+        bernie.finetune(
+            table(tmp_path / "a.csv", rows),
+            model=tiny_model,
+            out=tmp_path / "out",
+            task="multilabel",
+        )
 
 
 def test_a_dev_file_in_another_encoding_needs_its_own(tiny_model, tmp_path):

@@ -73,6 +73,15 @@ def test_the_reports_command_writes_the_errors(tiny_model, tmp_path, monkeypatch
         assert row["predicted"] != row["gold"]
 
 
+def test_an_errors_table_marks_unreadable_rows(tiny_model, tmp_path):
+    model = bernie.finetune(reviews(20), model=tiny_model, out=tmp_path / "out", **OPTIONS)
+    rows = [{"text": text, "label": y} for text in ("他的是好", "龘") for y in ("pos", "neg")]
+    model.evaluate(rows, errors=tmp_path / "errors.csv")
+    with (tmp_path / "errors.csv").open(encoding="utf-8-sig", newline="") as file:
+        flags = {row["text"]: row["unreadable"] for row in csv.DictReader(file)}
+    assert flags == {"他的是好": "False", "龘": "True"}
+
+
 @pytest.mark.parametrize(
     ("name", "options", "message"),
     [

@@ -153,6 +153,8 @@ def test_a_foreign_model_is_scored_on_numbered_classes(train, tmp_path):
     with pytest.raises(BernieError, match="never occurs"):
         model.evaluate(numbered)
     (tmp_path / "out" / "bernie.json").unlink()
+    config = json.loads((path := tmp_path / "out" / "config.json").read_bytes())
+    path.write_text(json.dumps(config | {"bernie": None}))
     assert bernie.load(tmp_path / "out").evaluate(numbered)["accuracy"] == 1
 
 

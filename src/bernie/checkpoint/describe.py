@@ -22,6 +22,15 @@ def load_description(model: Model) -> tuple[ModelSpec, Tokenizer]:
     return describe(ModelFiles(model))
 
 
+def trained_columns(model: Model, task: str | None) -> dict[str, str]:
+    """Those of the file that a model was fine-tuned on, unless that was for another task."""
+    files = ModelFiles(model)
+    with as_damage(files.name):
+        saved = files.json(SPEC_FILE) or files.json("config.json").get(foreign.REMEMBERED, {})
+        same_task = task in (None, (saved.get("task") or {}).get("name"))
+        return dict(saved.get("columns", {})) if same_task else {}
+
+
 def describe(files: ModelFiles) -> tuple[ModelSpec, Tokenizer]:
     with as_damage(files.name):
         own = read_spec(files)

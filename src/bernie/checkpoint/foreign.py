@@ -12,6 +12,7 @@ from bernie.data.batch import TASK
 from bernie.errors import BernieError, note
 from bernie.families import FAMILIES
 from bernie.families.base import Family, UnsupportedSetting
+from bernie.parts import is_own
 from bernie.tasks.base import TaskSpec
 
 # transformers' other names for our activations. The first of each is the one written.
@@ -29,6 +30,8 @@ _SYNONYMS = {
 _ACTIVATION_FIELDS = ("activation", "mlm_activation")
 # Keys that make any family another model when they are set.
 _UNSUPPORTED = ("is_decoder", "add_cross_attention", "pruned_heads", "quantization_config")
+# transformers keeps a key that it does not know, so this survives its saving to another folder.
+REMEMBERED = "bernie"
 _PROBLEMS = {"multilabel": "multi_label_classification", "regress": "regression"}
 
 
@@ -165,4 +168,6 @@ def transformers_config(spec: ModelSpec, pad_id: int) -> dict[str, Any]:
         if spec.task.name == "regress":  # or its CrossEncoder would add a sigmoid
             activation = activation_class(spec.task.settings["activation"])
             config["sentence_transformers"] = {"activation_fn": activation}
+    if spec.task and not is_own(spec.task.name):
+        config[REMEMBERED] = spec.model_dump(mode="json", include={"task", "columns", "max_length"})
     return {key: value for key, value in config.items() if value is not None}

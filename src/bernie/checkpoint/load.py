@@ -67,6 +67,9 @@ def read_checkpoint(files: ModelFiles) -> Checkpoint:
             task = sbert.as_cross_encoder(spec.task, files, config)
             heads = spec.heads | {TASK: task.kind.head(task)}
             spec = spec.model_copy(update={"task": task, "heads": heads})
+        if not own and (kept := config.get(foreign.REMEMBERED)):
+            own = ModelSpec(encoder=spec.encoder, embedding=spec.embedding, **kept)
+            own.heads.update({TASK: own.task.kind.head(own.task)} if own.task else {})
     if own:
         spec = _with_remembered(spec, own, files)
     return Checkpoint(_with_dense(spec, files, own=False), tokenizer, weights, files.name)
@@ -96,7 +99,7 @@ def _with_dense(spec: ModelSpec, files: ModelFiles, own: bool) -> ModelSpec:
 
 
 def _with_remembered(spec: ModelSpec, own: ModelSpec, files: ModelFiles) -> ModelSpec:
-    """Add what transformers has no place for, from the bernie.json that it left in the folder."""
+    """Add what transformers has no place for, from what Bernie had saved before it."""
     update: dict[str, Any] = {"max_length": spec.max_length or own.max_length}
     if not files.find(sbert.MODULES):
         update["embedding"] = own.embedding
@@ -104,7 +107,7 @@ def _with_remembered(spec: ModelSpec, own: ModelSpec, files: ModelFiles) -> Mode
         update["task_ids"] = own.task_ids
     same_head = spec.heads.get(TASK) == own.heads.get(TASK)
     if spec.task and own.task and same_head and spec.task.labels == own.task.labels:
-        update["task"] = own.task
+        update |= {"task": own.task, "columns": own.columns}
     return spec.model_copy(update=update)
 
 

@@ -1,6 +1,7 @@
 """Text that is mostly unknown to the vocabulary, on which any result would be noise."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from bernie.data.batch import Ints
 from bernie.data.tokenizer import Tokenizer, Tokens
 from bernie.errors import BernieError
 
-_SAMPLE_TEXTS, _SAMPLE_CHARS = 2000, 2000
+_EXCERPT_CHARS = 100
 
 
 def unknown_characters(tokens: Tokens, tokenizer: Tokenizer) -> Ints:
@@ -24,15 +25,33 @@ def is_unreadable(texts: list[str], tokenizer: Tokenizer) -> bool:
     return bool(unknown > known)
 
 
-def require_readable(name: str, texts: list[str], tokenizer: Tokenizer) -> None:
-    """Judges by a sample from all over the file."""
-    texts = [text[:_SAMPLE_CHARS] for text in texts[:: 1 + len(texts) // _SAMPLE_TEXTS]]
-    encoded = tokenizer.encode(texts)
-    unknown, known = sum((unknown_characters(t, tokenizer) for t in encoded), np.zeros(2))
+class Sample:
+    """Excerpts at even distances through a stream of texts, so that all characters count alike."""
+
+    def __init__(self, most: int = 512) -> None:
+        self.most, self.size, self.step = most, 0, 1
+        self.excerpts: list[str] = []  # the nth holds character n * step
+
+    def add(self, text: str) -> None:
+        start, self.size = self.size, self.size + len(text)
+        while self.size > self.most * self.step:
+            self.excerpts, self.step = self.excerpts[::2], 2 * self.step
+        for place in range(len(self.excerpts) * self.step - start, len(text), self.step):
+            first = max(0, min(place, len(text) - _EXCERPT_CHARS))
+            self.excerpts.append(text[first : first + _EXCERPT_CHARS])
+
+
+def require_readable(name: str, texts: Iterable[str] | Sample, tokenizer: Tokenizer) -> None:
+    sample = texts if isinstance(texts, Sample) else Sample()
+    for text in () if isinstance(texts, Sample) else texts:
+        sample.add(text)
+    pairs = list(zip(sample.excerpts, tokenizer.encode(sample.excerpts), strict=True))
+    shares = (unknown_characters(tokens, tokenizer) / len(text) for text, tokens in pairs)
+    unknown, known = sum(shares, np.zeros(2))
     if unknown > known:
         words = Counter(
             text[tokens.starts[i] : tokens.ends[i]][:12]
-            for text, tokens in zip(texts, encoded, strict=True)
+            for text, tokens in pairs
             for i in np.flatnonzero(tokens.ids == tokenizer.unk)
         )
         examples = " ".join(word for word, _ in words.most_common(6))

@@ -1,5 +1,4 @@
 """BERT (Devlin et al. 2019)."""
-# ruff: noqa: RUF012
 
 from typing import Any, ClassVar
 

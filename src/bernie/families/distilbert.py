@@ -1,5 +1,4 @@
 """DistilBERT (Sanh et al. 2019): BERT without token types, whose pooler is in its classifier."""
-# ruff: noqa: RUF012
 
 from typing import TYPE_CHECKING
 

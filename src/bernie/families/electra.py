@@ -1,5 +1,4 @@
 """ELECTRA (Clark et al. 2020): BERT whose embeddings may be narrower than its layers."""
-# ruff: noqa: RUF012
 
 from typing import TYPE_CHECKING
 

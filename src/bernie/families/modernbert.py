@@ -1,5 +1,4 @@
 """ModernBERT (Warner et al. 2024): rotary positions, local attention, gated units, no biases."""
-# ruff: noqa: RUF012
 
 from typing import TYPE_CHECKING, Any
 

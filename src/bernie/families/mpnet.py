@@ -1,5 +1,4 @@
 """MPNet (Song et al. 2020): RoBERTa without token types, and with T5's bias by distance."""
-# ruff: noqa: RUF012
 
 from typing import Any
 

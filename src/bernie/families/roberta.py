@@ -1,5 +1,4 @@
 """RoBERTa (Liu et al. 2019): BERT whose positions are counted from after the padding token's id."""
-# ruff: noqa: RUF012
 
 from typing import TYPE_CHECKING, Any
 

@@ -6,15 +6,17 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from bernie.data.records import Span
+from bernie.data.records import Record, Span
 from bernie.data.result_files import check_output, write_results
 from bernie.data.text import StrPath
+from bernie.data.writers import UNREADABLE
 from bernie.errors import note
 from bernie.options import ReadOptions
 from bernie.parts import Part, name_of
 from bernie.report.pages import render
 from bernie.report.tables import excerpt
-from bernie.tasks.review import Mistake, Review
+from bernie.tasks.base import Result, Task
+from bernie.tasks.review import Mistake
 
 MOST_ON_A_PAGE = 1000
 _ENDINGS = (".html", ".csv", ".xlsx", ".jsonl")
@@ -28,14 +30,21 @@ def check_errors_file(path: StrPath, overwrite: bool, inputs: list[Any]) -> Path
     return file
 
 
-def write_errors(review: Review, path: StrPath, overwrite: bool) -> None:
-    file, mistakes = check_errors_file(path, overwrite, []), review.surest_first()
+def write_errors(
+    task: Task, records: list[Record], results: list[Result], path: StrPath, overwrite: bool
+) -> None:
+    file, mistakes = (
+        check_errors_file(path, overwrite, []),
+        task.review(records, results).surest_first(),
+    )
     if Path(path).suffix.lower() == ".html":
         shown = mistakes[:MOST_ON_A_PAGE]
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(render("errors", mistakes=shown, total=len(mistakes), excerpt=excerpt))
     else:
-        write_results(map(_row, mistakes), path, overwrite=overwrite)
+        unreadable = {r.where for r, own in zip(records, results, strict=True) if UNREADABLE in own}
+        rows = (_row(mistake) | {UNREADABLE: mistake.where in unreadable} for mistake in mistakes)
+        write_results(rows, path, overwrite=overwrite)
     note(f"{os.fspath(path)}: {len(mistakes):,} errors.")
 
 

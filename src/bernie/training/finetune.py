@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from bernie import parts
-from bernie.checkpoint.describe import Model
+from bernie.checkpoint.describe import Model, trained_columns
 from bernie.checkpoint.load import Checkpoint
 from bernie.checkpoint.own_parts import require_parts
 from bernie.data.batch import LM, TASK, Ints, Sequence
@@ -69,8 +69,10 @@ def finetune(
         if errors is not None and folder.writes:
             check_errors_file(errors, training.overwrite, [train, dev])
         supplied = parts.supply(running.parts)
-        fields = TASKS[name].fields(name) if (name := task and parts.chosen(task)) else None
-        data = read_labelled(train, reading, fields, parts=supplied)
+        name = parts.chosen(task) if task else None
+        fields = TASKS[name].fields(name) if name else None
+        known_columns = with_saved_columns(reading, trained_columns(model, name))
+        data = read_labelled(train, known_columns, fields, parts=supplied)
         spec = _with_pooling(TASKS[data.task].describe(data), pooling)
         given = None
         if dev is not None:
@@ -106,7 +108,7 @@ def finetune(
     trained = trained_model(folder, running)
     if errors is not None and folder.writes:
         results = dev_set.results or dev_set.predict(trained.task, trained.backend)
-        write_errors(learned.review(held, results), errors, training.overwrite)
+        write_errors(learned, held, results, errors, training.overwrite)
     return trained
 
 

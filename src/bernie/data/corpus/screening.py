@@ -1,46 +1,43 @@
-"""Looks at the start of each file of a corpus, before any time is spent on it."""
+"""Watches a corpus as it is read: shows a few texts, and refuses files that are unreadable."""
 
 from collections.abc import Iterator
-from itertools import chain
 
 from bernie.data.examples import SHOWN, quoted
 from bernie.data.tokenizer import Tokenizer
-from bernie.data.unreadable import require_readable
+from bernie.data.unreadable import Sample, require_readable
 from bernie.errors import note
 
-_SAMPLE_CHARS, _ENOUGH_CHARS = 20_000, 1000
-_FILES_SHOWN, _MOST_UNJUDGED = 5, 2000
+_FILES_SHOWN, _EXCERPTS_OF_A_FILE = 5, 32
+_ENOUGH_CHARS = 1000  # a shorter file in another language counts only towards the whole corpus
+_EARLY_CHARS = 5_000_000  # a large file is judged here too, so that the refusal comes soon
 
 Texts = Iterator[tuple[str, str]]  # each with its place, for messages
 
 
 class Screening:
-    """Shows a few texts, and refuses what the vocabulary cannot read. Without one, does neither."""
+    """Without a tokenizer, it lets the texts pass."""
 
     def __init__(self, tokenizer: Tokenizer | None) -> None:
-        self.tokenizer, self.files, self.judged = tokenizer, 0, False
-        self.unjudged: list[str] = []  # one short file in another language proves nothing
+        self.tokenizer, self.files, self.whole = tokenizer, 0, Sample()
 
     def __call__(self, name: str, texts: Texts) -> Texts:
         if self.tokenizer is None:
-            return texts
-        head, size = [], 0
-        for item in texts:
-            head.append(item)
-            if (size := size + len(item[1]) + 1) > _SAMPLE_CHARS:
-                break
-        sample = [text for _, text in head if text.strip()]
+            yield from texts
+            return
         self.files += 1
-        if sample and self.files <= _FILES_SHOWN:
-            note("\n  ".join([f"Examples from {name}:", *map(quoted, sample[:SHOWN])]))
-        if size >= _ENOUGH_CHARS:
-            require_readable(name, sample, self.tokenizer)
-            self.judged = True
-        elif len(self.unjudged) < _MOST_UNJUDGED:
-            self.unjudged += sample
-        return chain(head, texts)
+        own, shown = Sample(_EXCERPTS_OF_A_FILE), 0 if self.files <= _FILES_SHOWN else SHOWN
+        for where, text in texts:
+            if shown < SHOWN and text.strip():
+                note(f"Examples from {name}:\n" * (shown == 0) + f"  {quoted(text)}")
+                shown += 1
+            own.add(text)
+            self.whole.add(text)
+            if own.size - len(text) < _EARLY_CHARS <= own.size:
+                require_readable(name, own, self.tokenizer)
+            yield where, text
+        if own.size >= _ENOUGH_CHARS:
+            require_readable(name, own, self.tokenizer)
 
     def finish(self, name: str) -> None:
-        """The short files are judged together, if there were no others."""
-        if self.tokenizer and not self.judged:
-            require_readable(name, self.unjudged, self.tokenizer)
+        if self.tokenizer:
+            require_readable(name, self.whole, self.tokenizer)

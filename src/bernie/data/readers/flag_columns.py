@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from bernie.data.readers.cells import as_flag, as_text, is_blank, native
+from bernie.data.readers.cells import NUMBER, as_flag, as_text, is_blank, native
 from bernie.data.readers.table import Row
 from bernie.errors import BernieError
 
@@ -23,7 +23,8 @@ def is_flags(column: Iterable[Any], *, may_be_classes: bool = False) -> bool:
     if may_be_classes:
         return flags > strays and strays <= max(1, flags // 10)
     is_index = list(values.items()) == [("0", 1), ("1", 1), ("2", 1)]
-    return flags > 0 and not is_index and (flags > strays or _UNSURE.issuperset(odd))
+    one_word = len(odd) == 1 and len(values) > 2 and not NUMBER.fullmatch(odd[0])  # as for "unsure"
+    return flags > 0 and not is_index and (flags > strays or one_word or _UNSURE.issuperset(odd))
 
 
 def overlooked_flags(rows: list[Row], keys: Iterable[str]) -> list[str]:

@@ -29,6 +29,8 @@ class TagStyle(NamedTuple):
         bare = prefixed < sum(n for t, n in types.items() if _is_bare(t) and not TAG.fullmatch(t))
         if "O" in tags:
             return cls("O", bare)
+        if "0" in tags and prefixed > tags.total() - tags["0"] - prefixed:  # a zero for the letter
+            return cls("0", bare)
         outside = next((tag for tag, _ in tags.most_common() if tag not in types), None)
         # Among parts of speech, a rare "-" or "o" is one of them.
         if outside is None or (bare and 5 * tags[outside] < tags.total()):

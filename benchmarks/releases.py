@@ -3,8 +3,8 @@
     git worktree add /tmp/earlier COMMIT
     python benchmarks/releases.py /tmp/earlier [--models MODEL...] [--only WORD]
 
-The earlier checkout makes the models, so that both can open them. Each side has a process, and the two
-take turns at each piece of work, since a machine's speed drifts. A figure is a side's median.
+The earlier checkout makes the models, so that both can open them. Each side has a process, and
+they take turns at each piece of work, since a machine's speed drifts. A figure is a side's median.
 """
 
 import argparse

@@ -66,7 +66,7 @@ def files(tmp_path_factory):
         "train.tsv dev.tsv test.tsv": labelled,
         "pairs.tsv": labelled.replace("label", "target"),
         "new.csv": "id,text\n1,房间很干净\n",
-        "notes/1.txt wiki/1.txt": "\n\n".join(documents),
+        "notes/1.txt wiki/1.txt archive/1.txt": "\n\n".join(documents),
         "news.jsonl held-out.jsonl": "\n".join(json.dumps({"text": text}) for text in documents),
         "terms.txt drugs.txt": "阿司匹林\n",
         "facts.tsv": "head\trelation\ttail\n张三\t用\t阿司匹林\n阿司匹林\t在\t张三\n",
@@ -76,6 +76,7 @@ def files(tmp_path_factory):
         for name in names.split():
             (folder / name).parent.mkdir(exist_ok=True)
             (folder / name).write_text(content, "utf-8")
+    (folder / "archive/1998.txt").write_text("\n\n".join(documents[:3]), "gb18030")
     sheet = pd.DataFrame(reviews(40)).rename(columns={"label": "Verdict"})
     sheet.to_excel(folder / "reviews.xlsx", index=False)
     save_task(folder / "reviews", TaskSpec("classify", ("neg", "pos")))

@@ -206,7 +206,7 @@ def test_a_folder_that_transformers_saved_again_gives_its_results(make, kind, ch
         expected = dict(zip(model.config.id2label.values(), theirs, strict=True))
         assert found == pytest.approx(expected, abs=1e-5)
     remembered = bernie.load(out).spec.task.pair is False
-    assert remembered == (in_place and change != "labels")
+    assert remembered == ((in_place or kind == "new") and change != "labels")
 
 
 def test_an_unknown_users_home_is_named(tiny_model, tmp_path, monkeypatch):

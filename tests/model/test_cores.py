@@ -1,6 +1,7 @@
 """A container's quota, and the team that sleeps while the machine is busy."""
 
 import itertools
+import sys
 
 import pytest
 import torch
@@ -43,13 +44,19 @@ def test_threads_are_held_to_the_quota_unless_the_user_set_them(
     assert calls == expected
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems do not tell of waiting threads")
 def test_a_team_sleeps_only_while_threads_wait_for_a_core(monkeypatch):
     waits = itertools.repeat(0.0)
     monkeypatch.setattr(cores, "_waits", lambda: {"thread": next(waits)})
-    monkeypatch.setattr(cores, "_starvation", cores._Starvation())
     monkeypatch.setattr(torch, "get_num_threads", lambda: 2)
-    for name, value in {"_sleeper": None, "_LOOK_EVERY": 0, "_QUIET_FOR": 0.04}.items():
+    for name, value in {
+        "_sleeper": None,
+        "_FEWEST_SWITCHES": 0,
+        "_LOOK_EVERY": 0,
+        "_QUIET_FOR": 0.04,
+    }.items():
         monkeypatch.setattr(cores, name, value)
+    monkeypatch.setattr(cores, "_starvation", cores._Starvation())
     cores.share_cores()
     assert cores._sleeper is None
     waits = itertools.count(100.0, 100)

@@ -197,3 +197,15 @@ def test_micro_batches_hold_every_sequence_once_and_stay_near_the_budget(seed):
     parts = split_by_tokens(batch, 200)
     assert sorted(np.concatenate(parts)) == list(range(len(batch)))
     assert max(sum(len(batch[i]) for i in part) for part in parts) <= 300
+
+
+@pytest.mark.parametrize("bias_rows", [0, 1, 5])
+def test_attention_in_slices_equals_torchs(monkeypatch, bias_rows):
+    monkeypatch.setattr(attention, "_SCORES_AT_ONCE", 2 * 2 * 150 * 150)
+    torch.manual_seed(0)
+    query, key, value = torch.randn(3, 5, 2, 150, 8).bfloat16()
+    bias = torch.randn(bias_rows, 1, 1, 150).bfloat16() if bias_rows else None
+    exact = [x if x is None else x.float() for x in (query, key, value, bias)]
+    expected = torch.nn.functional.scaled_dot_product_attention(*exact)
+    found = attention.attend(query, key, value, bias, 0.0)
+    torch.testing.assert_close(found.float(), expected, atol=0.03, rtol=0.02)

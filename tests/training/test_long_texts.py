@@ -79,7 +79,7 @@ def test_gradients_are_those_of_the_pooled_loss_however_windows_are_dealt(monkey
     records = [Record(**row) for row in rows("classify", "tone", 6, (1, 25))]
     encoded, plain = task.encode(records, labelled=True), build(checkpoint.copy())
 
-    losses, sharpness = [], torch.tensor(task.spec.sharpness)
+    losses, sharpness = [], torch.tensor(task.settings.sharpness)
     for item, record in zip(encoded, records, strict=True):
         logits = plain(pack(item.sequences))[TASK]
         logits = logits - logits.mean(1, keepdim=True)
@@ -93,7 +93,7 @@ def test_gradients_are_those_of_the_pooled_loss_however_windows_are_dealt(monkey
     (expected := torch.stack(losses).mean()).backward()
 
     learner = Learner(build(checkpoint), Hardware(torch.device("cpu"), "fp32"))
-    learner.sharpness, passes = task.spec.sharpness, []
+    learner.sharpness, passes = task.settings.sharpness, []
     learner.network.register_forward_pre_hook(lambda _, given: passes.append(len(given[0].ids)))
     assert learner.accumulate(sequences_of(encoded)).item() == pytest.approx(expected.item(), 1e-4)
     for ours, theirs in zip(learner.network.parameters(), plain.parameters(), strict=True):
@@ -117,6 +117,6 @@ def test_resuming_keeps_the_pooling_that_was_chosen(base, tmp_path):
     jobs.run(job | {"out": tmp_path / "a"})
     jobs.run(job | {"out": tmp_path / "b", "signal_at": 150})
     jobs.run(job | {"out": tmp_path / "b", "resume": True})
-    assert any(bernie.load(tmp_path / "a").task.spec.sharpness)
+    assert any(bernie.load(tmp_path / "a").task.settings.sharpness)
     for name in ("model.safetensors", "bernie.json"):
         assert (tmp_path / "a" / name).read_bytes() == (tmp_path / "b" / name).read_bytes()

@@ -1,6 +1,7 @@
 """Attention over packed sequences: the only place that knows where one ends and the next begins."""
 
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any, Protocol
 
 import numpy as np
@@ -20,6 +21,8 @@ from bernie.nn.relative import Relative
 HIDDEN_SCORE = -1e4
 # Scores that a bucket may waste on padding before a further bucket's fixed cost is the lesser.
 _SPARE_SCORES = {"cpu": 20_000, "cuda": 8_000_000}
+# More would not fit the cache, and the allocator would fetch fresh pages for them in every layer.
+_SCORES_AT_ONCE = 2**21
 # Not cuDNN's kernel, which is compiled anew for every shape.
 _GPU_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
@@ -65,6 +68,11 @@ def attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None, rate:
     if not rate and not (half and _has_many_scores(query, key)):
         return functional.scaled_dot_product_attention(query, key, value, bias)
     # The fused CPU kernel has no dropout, and multiplies half precision at half of oneDNN's speed.
+    at_once = max(1, _SCORES_AT_ONCE // (query.shape[1:3].numel() * key.shape[2]))
+    if not rate and len(query) > at_once:
+        biases = repeat(bias) if bias is None or len(bias) == 1 else bias.split(at_once)
+        parts = zip(*(x.split(at_once) for x in (query, key, value)), biases, strict=False)
+        return torch.cat([attend(q, k, v, own, rate) for q, k, v, own in parts])
     scores = (query * query.shape[-1] ** -0.5) @ key.mT
     if bias is not None:
         scores += bias

@@ -19,6 +19,7 @@ import torch
 from bernie.data.cpu_quota import cpu_quota
 
 _LOOK_EVERY, _QUIET_FOR = 0.1, 2.0  # seconds
+_FEWEST_SWITCHES = 5
 _BUSY = 0.2  # share of the time in which some thread was ready to run, but had no core
 
 
@@ -33,7 +34,19 @@ class _Starvation:
     """How long this process's threads have had to wait for a core."""
 
     def __init__(self) -> None:
-        self.looked, self.waits = time.monotonic(), _waits()
+        self.looked, self.waits, self.switches = time.monotonic(), _waits(), 0
+        self.due = self.looked + _LOOK_EVERY
+
+    def suspected(self) -> bool:
+        """A far cheaper look: whether threads have been taken off their cores at all often."""
+        now = time.monotonic()
+        if now < self.due or not self.waits:
+            return False
+        import resource  # which Windows lacks
+
+        before, self.switches = self.switches, resource.getrusage(resource.RUSAGE_SELF).ru_nivcsw
+        self.due = now + _LOOK_EVERY
+        return self.switches - before >= _FEWEST_SWITCHES
 
     def seen(self) -> bool:
         """Since the last look."""
@@ -60,7 +73,7 @@ _sleeper: threading.Thread | None = None
 def share_cores() -> None:
     """Call it before each piece of work. It costs next to nothing between its looks."""
     global _sleeper
-    if time.monotonic() - _starvation.looked < _LOOK_EVERY or (_sleeper and _sleeper.is_alive()):
+    if (_sleeper and _sleeper.is_alive()) or not _starvation.suspected():
         return
     if _starvation.seen() and torch.get_num_threads() > 1:
         _sleeper = threading.Thread(target=_keep_a_team_asleep, name="sleeping team", daemon=True)

@@ -12,6 +12,7 @@ from bernie.nn.hardware import Hardware, fastest_precision
 from bernie.nn.heads.vocabulary import VocabularyHead
 from bernie.nn.network import Network
 
+_LARGEST_REUSED_BYTES = 2**25 - 2**16
 SMALLEST_PACKED = 2**16  # weights; below this, oneDNN's cost per call outweighs its speed
 
 
@@ -33,6 +34,9 @@ class PackedLinear(nn.Module):
 def prepare_for_prediction(network: Network, hardware: Hardware, vocabulary: Hardware) -> Network:
     """The last layer of generation may have a precision of its own, that of `vocabulary`."""
     use_flash_attention(network, hardware)
+    # glibc keeps freed blocks for reuse only up to the largest that it has yet seen freed. After
+    # this one, a pass's tensors need no fresh pages, which take a sixth of a long text's time.
+    torch.empty(_LARGEST_REUSED_BYTES, dtype=torch.uint8)
     network.eval().requires_grad_(False).to(hardware.device)
     for module in list(network.modules()):
         if isinstance(module, Block):

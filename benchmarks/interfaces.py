@@ -74,15 +74,12 @@ def save_model(model, feature, labels, folder):
             "O",
             *(f"{prefix}-T{name}" for name in names[: max(2, labels // 2)] for prefix in "BI"),
         )
-    spec = TaskSpec(
-        feature,
-        names * (feature not in ("regress", "qa")),
-        feature in ("qa", "rank"),
-        {"strict": True} if feature == "tag" else {},
-    )
     torch.manual_seed(0)
     checkpoint = start.from_model(model)
     if feature in TASKS:
+        settings = {"strict": True} if feature == "tag" else {}
+        names *= feature not in ("regress", "qa")
+        spec = TaskSpec(feature, names, feature in ("qa", "rank"), **settings)
         heads = {TASK: task_classes[feature].head(spec)}
         checkpoint = start.adapt(checkpoint, heads=heads, task=spec)
     elif feature == "generate":

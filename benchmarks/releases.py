@@ -1,7 +1,7 @@
 """This checkout beside an earlier one, on real models, through the public interfaces alone.
 
-    git worktree add /tmp/earlier COMMIT
-    python benchmarks/releases.py /tmp/earlier [--models MODEL...] [--only WORD]
+    git worktree add ../earlier COMMIT
+    python benchmarks/releases.py ../earlier [--models MODEL...] [--only WORD]
 
 The earlier checkout makes the models, so that both can open them. Each side has a process, and
 they take turns at each piece of work, since a machine's speed drifts. A figure is a side's median.

@@ -10,7 +10,6 @@ from bernie import parts
 
 Ints = NDArray[np.integer]
 Floats = NDArray[np.floating]
-Loss = str  # a name in `bernie.losses`
 
 MLM = "mlm"  # the head that every masking objective shares
 NEXT_SENTENCE = "next-sentence"

@@ -1,33 +1,22 @@
 """Fine-tuning: from a labelled file to a job for the loop."""
 
 import math
-from dataclasses import replace
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
-from bernie import parts
-from bernie.checkpoint.describe import Model, trained_columns
+from bernie.checkpoint.describe import Model
 from bernie.checkpoint.load import Checkpoint
 from bernie.checkpoint.own_parts import require_parts
 from bernie.data.batch import LM, TASK, Ints, Sequence
 from bernie.data.examples import show_examples
-from bernie.data.readers import read_labelled
 from bernie.data.text import StrPath
 from bernie.ernie3 import starting_points as towers
 from bernie.errors import BernieError, note
-from bernie.options import (
-    ReadOptions,
-    RunOptions,
-    TrainOptions,
-    require_choice,
-    split_options,
-    with_saved_columns,
-)
+from bernie.options import ReadOptions, RunOptions, TrainOptions, split_options
 from bernie.predictor import Predictor
 from bernie.report.errors import check_errors_file, errors_command, write_errors
-from bernie.tasks import TASKS
 from bernie.tasks.base import Task, TaskSpec
 from bernie.tasks.whole_text import WholeText
 from bernie.training import defaults, loop, start, task_head
@@ -36,6 +25,7 @@ from bernie.training.fingerprints import records_fingerprint
 from bernie.training.holdout import hold_out
 from bernie.training.job import Job
 from bernie.training.run_folder import RunFolder, trained_model
+from bernie.training.task_data import Pooling, TaskData, read_task_data
 from bernie.training.window_pooling import WindowPooling
 
 MOST_VALIDATIONS = 10
@@ -50,7 +40,7 @@ def finetune(
     out: StrPath,
     dev: Any = None,
     task: str | type[Task] | None = None,
-    pooling: Literal["cls", "pair"] = "cls",
+    pooling: Pooling = "cls",
     freeze_trunk: bool = False,
     errors: StrPath | None = None,
     **options: Any,
@@ -63,33 +53,15 @@ def finetune(
     flags, such as `epochs`.
     """
     reading, training, running = split_options(options, ReadOptions, TrainOptions, RunOptions)
-    if isinstance(task, str) and parts.is_own(task):  # choosing it is trusting its whole file
-        running = replace(running, parts=(*running.parts, task.rpartition(":")[0]))
     with RunFolder(out, training) as folder:
         if errors is not None and folder.writes:
             check_errors_file(errors, training.overwrite, [train, dev])
-        supplied = parts.supply(running.parts)
-        name = parts.chosen(task) if task else None
-        fields = TASKS[name].fields(name) if name else None
-        known_columns = with_saved_columns(reading, trained_columns(model, name))
-        data = read_labelled(train, known_columns, fields, parts=supplied)
-        spec = _with_pooling(TASKS[data.task].describe(data), pooling)
-        given = None
-        if dev is not None:
-            same_columns = with_saved_columns(reading, data.columns)
-            given = read_labelled(dev, same_columns, spec.fields(), parts=supplied)
-
-        if training.shard and spec.kind.head_name == LM:
+        task_data = read_task_data(train, task, pooling, reading, running, columns_of=model)
+        data, given, running = task_data.train, task_data.read(dev), task_data.running
+        if training.shard and task_data.spec.kind.head_name == LM:
             raise BernieError("--shard cannot be used with --task generate, which has to decode.")
 
-        head = spec.kind.head(spec)  # its layer and loss may come from other files than the task
-        own: list[Any] = parts.supplied([spec.name, head.kind, head.loss])
-        running = replace(running, parts=(*running.parts, *own))
-        require_parts(model, running.parts)
-        checkpoint = start.from_model(model, folder.first_format)
-        checkpoint = _with_tower(checkpoint, spec, freeze_trunk, running.max_length)
-        window = checkpoint.spec.window(running.max_length)
-        learned = spec.kind(spec, checkpoint.tokenizer, window)
+        checkpoint, learned = starting_point(model, task_data, freeze_trunk, folder.first_format)
         for labelled in filter(None, (data, given)):
             show_examples(labelled)
         learned.require_readable(data.name, data.records)
@@ -102,7 +74,7 @@ def finetune(
 
         command = errors_command(out, train if dev is None else dev, reading, running.parts)
         dev_set = DevSet(learned, records, held, command, whole_run=not training.resume)
-        checkpoint, job = _job(dev_set, data.name, checkpoint, training, freeze_trunk)
+        checkpoint, job = finetuning_job(dev_set, data.name, checkpoint, training, freeze_trunk)
         checkpoint.spec = checkpoint.spec.model_copy(update={"columns": data.columns})
         loop.train(checkpoint, job, folder, training, running)
     trained = trained_model(folder, running)
@@ -112,11 +84,14 @@ def finetune(
     return trained
 
 
-def _with_pooling(spec: TaskSpec, pooling: Literal["cls", "pair"]) -> TaskSpec:
-    require_choice("pooling", pooling, ("cls", "pair"))
-    if pooling == "pair" and not (spec.pair and issubclass(spec.kind, WholeText)):
-        raise BernieError("--pooling pair needs a task that gives one result for a pair of texts.")
-    return spec.with_settings(pooling=pooling) if pooling == "pair" else spec
+def starting_point(
+    model: Model, data: TaskData, freeze_trunk: bool, first_format: bool = False
+) -> tuple[Checkpoint, Task]:
+    """The model to fine-tune, and the task with that model's tokenizer and window."""
+    spec, max_length = data.spec, data.running.max_length
+    require_parts(model, data.running.parts)
+    checkpoint = _with_tower(start.from_model(model, first_format), spec, freeze_trunk, max_length)
+    return checkpoint, spec.kind(spec, checkpoint.tokenizer, checkpoint.spec.window(max_length))
 
 
 def _with_tower(
@@ -139,7 +114,7 @@ def _with_tower(
     return checkpoint
 
 
-def _job(
+def finetuning_job(
     dev_set: DevSet, name: str, checkpoint: Checkpoint, options: TrainOptions, freeze_trunk: bool
 ) -> tuple[Checkpoint, Job]:
     """The model with its head, and the job that trains it."""

@@ -32,7 +32,9 @@ def held_out_from(model: Model, data: LabelledSet, task: Task) -> list[Record]:
     )
 
 
-def hold_out(data: LabelledSet, task: Task, seed: int) -> tuple[list[Record], list[Record]]:
+def hold_out(
+    data: LabelledSet, task: Task, seed: int, share: float = SHARE
+) -> tuple[list[Record], list[Record]]:
     """Train and dev records, in the file's order.
 
     Duplicates, and rows that share a question or a context, stay on one side. Labels keep their
@@ -58,7 +60,7 @@ def hold_out(data: LabelledSet, task: Task, seed: int) -> tuple[list[Record], li
         for members in strata.values()
         for rank, g in enumerate(members)
     }
-    wanted = max(1, min(MOST, round(SHARE * len(records))))
+    wanted = max(1, min(MOST, round(share * len(records))))
     held: set[int] = set()
     for g in sorted(places, key=places.__getitem__):
         if len(held) >= wanted:

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from bernie.predictor import Predictor, load
     from bernie.shipping.compression import compress
     from bernie.shipping.export import export
+    from bernie.training.comparison.compare import compare
     from bernie.training.finetune import finetune
     from bernie.training.inspect import inspect
     from bernie.training.pretrain import pretrain
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 __all__ = [
     "BernieError",
     "Predictor",
+    "compare",
     "compress",
     "export",
     "finetune",
@@ -30,6 +32,7 @@ __all__ = [
 _MODULES = {
     "Predictor": "bernie.predictor",
     "load": "bernie.predictor",
+    "compare": "bernie.training.comparison.compare",
     "compress": "bernie.shipping.compression",
     "export": "bernie.shipping.export",
     "finetune": "bernie.training.finetune",

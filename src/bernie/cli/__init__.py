@@ -9,7 +9,7 @@ from collections.abc import Callable
 from cyclopts import App, Parameter
 
 from bernie.accel.process import keep_freed_pages
-from bernie.cli import inference, pretraining, serving, shipping, training
+from bernie.cli import comparing, inference, pretraining, serving, shipping, training
 from bernie.cli.shared import TEXT_FLAGS
 from bernie.errors import BernieError, needs_extra
 
@@ -24,6 +24,7 @@ _COMMANDS: list[Callable[..., None]] = [
     pretraining.pretrain,
     pretraining.inspect,
     training.finetune,
+    comparing.compare,
     inference.evaluate,
     inference.predict,
     inference.embed,

@@ -1,22 +1,21 @@
-"""Each objective's held-out accuracy beside the majority class, and the cost of building batches.
+"""Each objective's held-out scores beside the trivial guess, and the cost of building batches.
 
 One model per language is trained on all the objectives that its data serves, jointly.
 """
 
 import time
 
-import numpy as np
 from pretraining_common import Run, curriculum, parser, print_table, recipe_of
 
 from bernie.backends.build import build
 from bernie.backends.torch import micro_batches
 from bernie.nn.hardware import Hardware
-from bernie.objectives import NO_LABEL
 from bernie.objectives.curriculum import Feed
 from bernie.objectives.recipes import OBJECTIVES
 from bernie.objectives.schedule import Schedule
 from bernie.options import RunOptions
 from bernie.training import start
+from bernie.training.held_out import ObjectiveTest
 from bernie.training.pretrain import fit_to_objectives
 from bernie.training.step import Learner
 
@@ -27,19 +26,15 @@ LANGUAGES = {
 }
 
 
-def accuracy_rows(run, count):
-    """Reordering shows its number of segments, so its baseline may use that too."""
-    for objective, examples, measured in run.held_out(count):
-        labels = (examples.labels | examples.token_labels)[objective.head]
-        labels = labels[labels != NO_LABEL]
-        groups = np.zeros_like(labels)
-        if objective.name == "reorder":
-            groups = np.bincount(examples.owners[examples.tokens == objective.tokenizer.sep])
-        majority = sum(np.bincount(labels[groups == group]).max() for group in set(groups))
-        accuracy = measured["accuracy"]
-        error = np.sqrt(accuracy * (1 - accuracy) / len(labels))
-        shown = f"{accuracy:.3f} ± {error:.3f}", f"{majority / len(labels):.3f}"
-        yield objective.name, f"{len(labels):,}", *shown
+def verdict_rows(run, count):
+    for name, (_, examples) in run.curriculum.held_out(count).items():
+        trained = run.curriculum.objectives[name]
+        test = ObjectiveTest(trained, examples, run.model.spec.task_ids[name])
+        test.measure(run.model.backend)
+        verdict = test.verdict()
+        scores = (verdict.scores[key] for key in ("accuracy", "loss"))
+        shown = (f"{value:.3f}" for score in scores for value in (score.model, score.guess))
+        yield name, f"{verdict.labels:,}", *shown, verdict.word
 
 
 def batch_cost_row(plan, size, steps, device):
@@ -81,8 +76,8 @@ def main():
         data = {"dialogues": sorted(flags.data.glob(dialogues)), "search_log": log}
         run = Run(flags, recipe_of(names, schedule="joint"), corpus, **data)
         print(f"{corpus.name}: {flags.model or flags.size}, {run.tokens:,} tokens.\n")
-        header = ["Objective", "Held-out labels", "Accuracy ± standard error", "Majority class"]
-        print_table(header, list(accuracy_rows(run, flags.held_out)))
+        header = ["Objective", "Held-out labels", "Accuracy", "Guess", "Loss", "Guess", "Verdict"]
+        print_table(header, list(verdict_rows(run, flags.held_out)))
         if not flags.timed_steps:
             continue
         plan = curriculum("ernie-2.0", corpus, run.model.tokenizer, lenient=True, search_log=log)

@@ -29,5 +29,5 @@ def test_equal_scores_share_a_chart():
     for step, f1 in ((1, 0.4), (2, 0.8)):
         scores = {"accuracy": 0.8, "f1": f1, "macro_f1": f1}
         metrics += [{"step": step, "loss": 1 - f1}, {"step": step, "held_out": scores}]
-    titles = [chart.title for chart in charts(metrics)]
+    titles = [chart.title for chart in charts(metrics, {})]
     assert titles == ["training loss", "held-out accuracy", "held-out f1 = macro_f1"]

@@ -6,6 +6,7 @@ from concurrent.futures import Executor
 from dataclasses import replace
 from itertools import pairwise
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -13,12 +14,12 @@ from bernie.accel.packed_weights import prepare_for_prediction
 from bernie.accel.process import dismiss_helper_threads
 from bernie.backends.build import build
 from bernie.checkpoint.load import Checkpoint
+from bernie.data.backend import Sums
 from bernie.data.batch import LM, Batch, Floats, Ints, Sequence, Target, pack, split_by_tokens
 from bernie.ernie3.decoder import CachedDecoder
 from bernie.ernie3.network import TwoTowerNetwork
-from bernie.losses import loss_of
 from bernie.nn.hardware import Hardware, finite
-from bernie.nn.loss_sums import correct_sum, loss_count, loss_sum
+from bernie.nn.loss_sums import loss_count, sequence_sums
 from bernie.nn.network import Network
 from bernie.options import RunOptions
 
@@ -62,20 +63,19 @@ class TorchBackend:
     def measure(self, sequences: list[Sequence]) -> dict[str, dict[str, float]]:
         sums = self.sums(sequences)
         return {
-            name: {key: value / count for (head, key), value in sums.items() if head == name}
+            name: {key: float(own.sum()) / count for key, own in sums[name].items()}
             for name, count in loss_counts(self.network, sequences).items()
         }
 
-    def sums(self, sequences: list[Sequence]) -> dict[tuple[str, str], float]:
-        """By head and score."""
-        sums: dict[tuple[str, str], float] = defaultdict(float)
-        for _, batch, outputs in self._passes(sequences):
+    def sums(self, sequences: list[Sequence]) -> Sums:
+        sums: Sums = defaultdict(lambda: defaultdict(lambda: np.zeros(len(sequences))))
+        for indices, batch, outputs in self._passes(sequences):
             for name, logits in outputs.items():
-                arguments = self.network.declared[name], batch.targets[name], logits
-                sums[name, "loss"] += loss_sum(*arguments).item()
-                if loss_of(arguments[0]).labels == "class":
-                    sums[name, "accuracy"] += correct_sum(*arguments).item()
-        return sums
+                owners = [i for i in indices if name in sequences[i].targets]
+                scores = sequence_sums(self.network.declared[name], batch.targets[name], logits)
+                for key, values in scores.items():
+                    sums[name][key][owners] = values
+        return {name: dict(scores) for name, scores in sums.items()}
 
     def _passes(self, sequences: list[Sequence]) -> Iterator[tuple[Ints, Batch, dict[str, Tensor]]]:
         for indices, batch in micro_batches(sequences, self.network, self.hardware):

@@ -4,6 +4,8 @@ from typing import Protocol
 
 from bernie.data.batch import Floats, Ints, Sequence
 
+Sums = dict[str, dict[str, Floats]]  # by head and score, with one value for each sequence
+
 
 class Decoder(Protocol):
     """Some texts that grow a token at a time, one in each row."""
@@ -35,3 +37,6 @@ class Backend(Runner, Protocol):
 
     def measure(self, sequences: list[Sequence]) -> dict[str, dict[str, float]]:
         """By head, the mean `loss` on labelled sequences and, for softmax heads, `accuracy`."""
+
+    def sums(self, sequences: list[Sequence]) -> Sums:
+        """The same scores, summed within each sequence. One that lacks the head has 0."""

@@ -3,7 +3,7 @@
 import numpy as np
 from torch import Tensor
 
-from bernie.data.batch import Head, HeadTargets, Target
+from bernie.data.batch import Floats, Head, HeadTargets, Ints, Target
 from bernie.losses import loss_of
 from bernie.nn.hardware import on_device
 
@@ -15,13 +15,26 @@ def loss_count(head: Head, targets: list[Target]) -> float:
 
 
 def loss_sum(head: Head, targets: HeadTargets, logits: Tensor) -> Tensor:
-    counts = np.ones_like(targets.counts) if head.per_sequence else targets.counts
-    losses = loss_of(head)(logits.float(), _labels(targets, logits), counts)
-    return _weighted_sum(head, targets, losses)
+    return _weighted(head, targets, _row_losses(head, targets, logits)).sum()
 
 
-def correct_sum(head: Head, targets: HeadTargets, logits: Tensor) -> Tensor:
-    return _weighted_sum(head, targets, logits.argmax(-1) == _labels(targets, logits))
+def sequence_sums(head: Head, targets: HeadTargets, logits: Tensor) -> dict[str, Floats]:
+    """Each sequence's summed `loss` and, for a head over classes, `accuracy`."""
+    scores = {"loss": _row_losses(head, targets, logits)}
+    if loss_of(head).labels == "class":
+        scores["accuracy"] = logits.argmax(-1) == _labels(targets, logits)
+    counts = _row_counts(head, targets)
+    owners = np.arange(len(counts)).repeat(counts)
+    weighted = {name: _weighted(head, targets, rows).cpu().numpy() for name, rows in scores.items()}
+    return {name: np.bincount(owners, w, len(counts)).astype(float) for name, w in weighted.items()}
+
+
+def _row_counts(head: Head, targets: HeadTargets) -> Ints:
+    return np.ones_like(targets.counts) if head.per_sequence else targets.counts
+
+
+def _row_losses(head: Head, targets: HeadTargets, logits: Tensor) -> Tensor:
+    return loss_of(head)(logits.float(), _labels(targets, logits), _row_counts(head, targets))
 
 
 def _labels(targets: HeadTargets, like: Tensor) -> Tensor:
@@ -29,6 +42,5 @@ def _labels(targets: HeadTargets, like: Tensor) -> Tensor:
     return on_device(targets.labels, like.device)
 
 
-def _weighted_sum(head: Head, targets: HeadTargets, rows: Tensor) -> Tensor:
-    weights = targets.weights if head.per_sequence else np.repeat(targets.weights, targets.counts)
-    return (rows * on_device(weights, rows.device)).sum()
+def _weighted(head: Head, targets: HeadTargets, rows: Tensor) -> Tensor:
+    return rows * on_device(targets.weights.repeat(_row_counts(head, targets)), rows.device)

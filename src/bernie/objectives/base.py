@@ -23,6 +23,7 @@ class Objective(ABC):
     needs: ClassVar[str | None] = None  # the option that gives its data, if not the corpus
     takes_token_losses: ClassVar[bool] = True  # its examples are corpus text, open to masking
     roles: ClassVar[int] = 0  # rows of the role embedding that it uses
+    hint: ClassVar[str | None] = None  # what `given_away` tells, in words
     types = 1  # rows of the type embedding that it uses
     windows_each = 1.0  # how many windows an example is as long as
     classes: Sequence[str] = ()  # the names of its labels, in order
@@ -51,6 +52,13 @@ class Objective(ABC):
     @abstractmethod
     def examples(self, items: Ints, rng: np.random.Generator) -> Examples:
         """One labelled example for each item. All chance must come from `rng`."""
+
+    def given_away(self, examples: Examples) -> Ints:
+        """For each example, what its form alone tells of its labels, as a number from 0.
+
+        The report compares the model with a guess that knows this number.
+        """
+        return np.zeros_like(examples.lengths)
 
     def draw(self, start: int, count: int, seed: int, rng: np.random.Generator) -> Examples:
         """`count` examples from place `start` of the endless, shuffled stream of its items."""

@@ -26,7 +26,7 @@ def classes_of(recipe: Recipe, options: DataOptions, *, lenient: bool) -> Classe
     for name in recipe.names:
         kind = objective_class(name, recipe.entry(name))
         if kind.needs and not getattr(options, kind.needs):
-            _refuse(name, f"--{kind.needs.replace('_', '-')} FILE", lenient)
+            _refuse(name, _flag(kind.needs), lenient)
         else:
             classes[name] = kind
     for option, version in (("dialogues", 1), ("search_log", 2), ("triples", 3)):
@@ -36,6 +36,10 @@ def classes_of(recipe: Recipe, options: DataOptions, *, lenient: bool) -> Classe
                 f"--recipe ernie-{version}.0 has one that does."
             )
     return classes
+
+
+def _flag(option: str | None) -> str:
+    return f"--{str(option).replace('_', '-')} FILE"
 
 
 def _refuse(name: str, need: str, lenient: bool) -> None:
@@ -50,12 +54,18 @@ class Curriculum:
     def __init__(self, recipe: Recipe, classes: Classes, sources: Sources, *, lenient: bool):
         self.recipe, self.sources = recipe, sources
         self.objectives: dict[str, Objective] = {}
+        self.unserved = {  # what each objective that is left out would need
+            name: _flag(objective_class(name, recipe.entry(name)).needs)
+            for name in recipe.names
+            if name not in classes
+        }
         side = Side(sources, held_out=False)
         for name, kind in classes.items():
             try:
                 self.objectives[name] = self._build(name, kind, side)
             except Unserved as need:
                 _refuse(name, str(need), lenient)
+                self.unserved[name] = str(need)
 
     def _build(self, name: str, kind: type[Objective], side: Side) -> Objective:
         if not kind.needs and not len(side.text.documents):

@@ -55,6 +55,13 @@ class Examples:
         """For each token, the number of its example."""
         return np.repeat(np.arange(len(self.lengths)), self.lengths)
 
+    def labelled(self, head: str) -> tuple[Ints, Ints]:
+        """The head's labels, and for each the number of its example."""
+        if head in self.labels:
+            return self.labels[head], np.arange(len(self.lengths))
+        labels = self.token_labels.get(head, np.full_like(self.tokens, NO_LABEL))
+        return labels[labels != NO_LABEL], self.owners[labels != NO_LABEL]
+
     def spans(self) -> list[slice]:
         """Where each example lies in the arrays."""
         return [slice(*span) for span in pairwise([0, *np.cumsum(self.lengths).tolist()])]

@@ -23,6 +23,8 @@ class Reorder(SentenceObjective):
     m sentences or more, so that its length says nothing of the class.
     """
 
+    hint = "the number of segments"
+
     def prepare(self, segments: Annotated[int, Field(ge=2, le=6)] = 3) -> None:
         text, self.types = self.side.text, segments
         orders = [order for n in range(1, segments + 1) for order in permutations(range(n))]
@@ -41,6 +43,9 @@ class Reorder(SentenceObjective):
 
     def _next_break(self, sentences: Ints) -> Ints:
         return self.breaks[np.searchsorted(self.breaks, sentences, "right")]
+
+    def given_away(self, examples: Examples) -> Ints:
+        return np.bincount(examples.owners[examples.tokens == self.tokenizer.sep])
 
     def build(self, items: Ints, rng: np.random.Generator) -> tuple[Examples, Ints]:
         text, segments = self.side.text, self.types

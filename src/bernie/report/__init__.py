@@ -12,6 +12,7 @@ from bernie.report.checks import Check
 from bernie.report.pages import render
 from bernie.report.settings import readable
 from bernie.report.tables import confusion_table
+from bernie.report.verdicts import Verdicts
 from bernie.tasks.review import Review
 
 SHOWN_MISTAKES = 30
@@ -28,16 +29,22 @@ class Findings:
 
 
 def write_report(
-    folder: Path, metrics: list[dict[str, Any]], settings: dict[str, Any], findings: Findings | None
+    folder: Path,
+    metrics: list[dict[str, Any]],
+    settings: dict[str, Any],
+    found: Findings | Verdicts | None,
 ) -> None:
+    findings = found if isinstance(found, Findings) else None
+    verdicts = found if isinstance(found, Verdicts) else None
     mistakes = findings.review.surest_first() if findings else []
     last = [line["held_out"] for line in metrics if "held_out" in line][-1]
     page = render(
         "report",
         name=folder.resolve().name,
         settings=readable(settings),
-        scores=findings.scores if findings else {k: v for k, v in last.items() if k != "stage"},
-        charts=charts(metrics),
+        scores=findings.scores if findings else last,
+        charts=charts(metrics, verdicts.guesses() if verdicts else {}),
+        verdicts=verdicts,
         findings=findings,
         confusion=confusion_table(findings.review.confusion) if findings else None,
         mistakes=mistakes[:SHOWN_MISTAKES],

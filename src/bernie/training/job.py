@@ -9,6 +9,7 @@ from bernie.checkpoint.load import Checkpoint
 from bernie.data.backend import Backend
 from bernie.data.batch import Sequence
 from bernie.report import Findings
+from bernie.report.verdicts import Verdicts
 from bernie.training.window_pooling import WindowPooling
 
 WARMUP_SHARE, MAX_WARMUP_STEPS = 0.1, 10_000
@@ -42,5 +43,5 @@ class Job:
     # A last change to the trained model before it is saved, given a way to run it.
     finish: Callable[[Checkpoint, Callable[[], Backend]], Checkpoint] = lambda model, _: model
     # What the report shows beyond the curves, given a way to run the weights that were kept.
-    findings: Callable[[Callable[[], Backend]], Findings | None] = lambda open_backend: None
+    findings: Callable[[Callable[[], Backend]], Findings | Verdicts | None] = lambda _: None
     announced: bool = True  # the model is the user's result, not a step towards it

@@ -4,12 +4,12 @@ import math
 from itertools import pairwise
 
 from bernie.checkpoint.config import ModelSpec
-from bernie.data.backend import Backend
 from bernie.errors import note
 from bernie.objectives.curriculum import Curriculum, Feed
 from bernie.objectives.progressive import ProgressiveFeed
 from bernie.objectives.schedule import Schedule
 from bernie.options import TrainOptions
+from bernie.training.held_out import HeldOut
 from bernie.training.job import Job, warmup_steps
 
 WINDOW = 128
@@ -63,21 +63,7 @@ def make_job(feed: Feed, lr: float) -> Job:
     steps, points = schedule.ends[-1], _validation_steps(schedule)
     affordable = _HELD_OUT_SHARE * steps * feed.batch_size / len(points) / len(schedule.totals)
     count = int(min(max(affordable, _MIN_HELD_OUT), _MAX_HELD_OUT))
-    held_out = {
-        name: (objective.head, examples.sequences(feed.task_ids[name]))
-        for name, (objective, examples) in curriculum.held_out(count).items()
-    }
-
-    def validate(backend: Backend, step: int) -> dict[str, float]:
-        stage = schedule.turn(step - 1).stage + 1
-        scores: dict[str, float] = {"stage": stage}
-        for name, (head, examples) in held_out.items():
-            # An objective is followed from its entry to the end, so that forgetting shows.
-            if any(name in earlier for earlier in schedule.stages[:stage]):
-                measured = backend.measure(examples).get(head, {})
-                scores |= {f"{name}/{key}": value for key, value in measured.items()}
-        return scores
-
+    held_out = HeldOut(curriculum, schedule, feed.task_ids, count)
     identity = {
         "recipe": curriculum.recipe.model_dump(mode="json", exclude_defaults=True),
         "stages": schedule.stages,
@@ -89,9 +75,10 @@ def make_job(feed: Feed, lr: float) -> Job:
         steps=steps,
         lr=lr,
         sequences=feed,
-        validate=validate,
+        validate=held_out.validate,
         validate_at=points,
         identity=identity,
+        findings=held_out.findings,
     )
     if curriculum.recipe.progressive:
         rising = ProgressiveFeed(feed, warmup_steps(steps))

@@ -12,6 +12,7 @@ import torch
 import torch.distributed as dist
 
 from bernie.backends.torch import TorchBackend
+from bernie.data.backend import Sums
 from bernie.data.batch import Floats, Sequence, deal
 from bernie.errors import BernieError
 from bernie.nn.hardware import Hardware
@@ -87,7 +88,12 @@ class SharedBackend(TorchBackend):
         outputs = [rows for part in self.world.gather(own) for rows in part]
         return [outputs[place] for place in np.argsort([i for share in shares for i in share])]
 
-    def sums(self, sequences: list[Sequence]) -> dict[tuple[str, str], float]:
-        own = [sequences[i] for i in self.world.share(sequences)[self.world.rank]]
-        parts = self.world.gather(super().sums(own))
-        return {key: sum(part.get(key, 0) for part in parts) for own in parts for key in own}
+    def sums(self, sequences: list[Sequence]) -> Sums:
+        shares, whole = self.world.share(sequences), Sums()
+        own = super().sums([sequences[i] for i in shares[self.world.rank]])
+        for share, part in zip(shares, self.world.gather(own), strict=True):
+            for head, scores in part.items():
+                for key, values in scores.items():
+                    row = whole.setdefault(head, {}).setdefault(key, np.zeros(len(sequences)))
+                    row[share] = values
+        return whole

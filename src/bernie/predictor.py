@@ -32,7 +32,7 @@ from bernie.tasks.base import NEW_TOKENS, Result, Task
 from bernie.tasks.decoding import Search
 from bernie.tasks.embed import embed, windows_of
 from bernie.tasks.fill_mask import fill_mask
-from bernie.tasks.language_model import opening, perplexity
+from bernie.tasks.language_model import opening
 from bernie.tasks.relations import relation_scores
 
 
@@ -118,15 +118,15 @@ class Predictor:
         overwrite: bool = False,
         **options: Any,
     ) -> dict[str, float]:
-        """`examples`, and the task's metrics as fractions or a generating model's perplexity.
+        """`examples`, and the task's metrics as fractions.
 
+        A model that is not fine-tuned takes a corpus, and gives its masked loss or perplexity.
         `errors` is an .html or .csv file for the wrong examples, with their text.
         """
-        if self.spec.task is None and LM in self.spec.heads and errors is None:
-            from bernie.data.corpus import read_documents  # slow to import
+        if self.spec.task is None and {LM, MLM} & self.spec.heads.keys() and errors is None:
+            from bernie.corpus_scores import score_corpus  # slow to import
 
-            documents = read_documents(data, ReadOptions(**options), self.tokenizer)
-            return perplexity(documents, self.backend, self.tokenizer)
+            return score_corpus(self, data, ReadOptions(**options))
         task = self.task_with(1, unanswerable)
         if errors is not None:
             check_errors_file(errors, overwrite, [data])

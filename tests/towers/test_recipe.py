@@ -64,6 +64,7 @@ def test_it_continues_a_text_and_has_low_perplexity(trained, work, capsys):
     scores = trained.evaluate(work / "corpus.jsonl")
     assert scores["examples"] == 200
     assert scores["perplexity"] < 4
+    assert scores["masked_tokens"] == pytest.approx(0.15 * scores["tokens"], rel=0.1)
 
 
 def test_going_on_keeps_the_generation_tower_only_if_it_is_trained(trained, work, tmp_path):

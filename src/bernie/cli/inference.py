@@ -27,14 +27,17 @@ def evaluate(
     reading: Reading = READING,
     running: Running = RUNNING,
 ) -> None:
-    """Score a model on a labelled file, or a generating model on a corpus.
+    """Score a model on a labelled file, or a pre-trained model on a corpus.
+
+    On a corpus, a masked-LM model gives its loss and accuracy on a fixed 15% of the tokens,
+    and a generating model its perplexity.
 
     Parameters
     ----------
     model
         A folder, an alias or a Hugging Face name.
     file
-        The labelled file.
+        The labelled file, or the corpus: a file or a folder.
     json
         Print one JSON object.
     errors
@@ -51,8 +54,9 @@ def evaluate(
     if json:
         _write([scores])
     else:
+        width = max(12, *map(len, scores))
         for name, value in scores.items():
-            print(f"{name:12} {value if isinstance(value, int) else format(value, '.4f')}")
+            print(f"{name:{width}} {value if isinstance(value, int) else format(value, '.4f')}")
 
 
 def predict(

@@ -2,11 +2,12 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from typing import Any
 
-from bernie.checkpoint.describe import Model
+from bernie.checkpoint.describe import Model, describe
+from bernie.checkpoint.files import ModelFiles
+from bernie.checkpoint.own_parts import require_parts
 from bernie.data.examples import show_examples
 from bernie.data.text import StrPath
 from bernie.errors import BernieError, note
@@ -17,9 +18,7 @@ from bernie.training.comparison.folder import PAGE_FILE, RESULT_FILE, Comparison
 from bernie.training.comparison.intervals import deal_blocks
 from bernie.training.comparison.runs import Experiment
 from bernie.training.comparison.split import make_split, split_warnings
-from bernie.training.comparison.summary import summarise
-from bernie.training.finetune import starting_point
-from bernie.training.fingerprints import model_fingerprint
+from bernie.training.comparison.summary import summary
 from bernie.training.task_data import Pooling, TaskData, read_task_data
 
 
@@ -50,27 +49,30 @@ def compare(
     seed_list = list(range(training.seed, training.seed + seeds))
     with ComparisonFolder(out, training) as folder:
         data = read_task_data(train, task, pooling, reading, running)
-        experiment, fingerprints, warnings = _prepare(
-            names, data, dev, test, training, freeze_trunk
-        )
+        given = data.read(dev), data.read(test)
+        show_examples(data.train)
+        any_task = _task_with(names[0], data)  # splitting reads no tokens, so any model's will do
+        split = make_split(any_task, data.train, *given)
+        note(split.description)
+        blocks = deal_blocks(any_task, split.test)
+        experiment = Experiment(data, split, blocks, training, freeze_trunk)
+
+        fingerprints, warnings = {}, split_warnings(any_task, split)
+        for name in dict.fromkeys(names):
+            note(f"Checking {name}.")
+            fingerprints[name], is_finetuned = experiment.rehearse(name, filter(None, given))
+            if is_finetuned and not any(given):
+                warnings.append(
+                    f"{name} is already fine-tuned. If that was on {data.train.name}, it has seen "
+                    "the scored examples: give --test."
+                )
+        for warning in warnings:
+            note(f"Warning: {warning}")
+
         folder.begin(experiment.settings(), fingerprints)
         experiment.run_all(folder, names, seed_list)
 
-        metric, split = data.spec.kind.metric, experiment.split
-        runs = [[folder.run(name, seed) for seed in seed_list] for name in names]
-        result = {
-            "metric": metric,
-            "models": [
-                summarise(name, runs[i], runs[0] if i else None, metric)
-                for i, name in enumerate(names)
-            ],
-            "task": data.spec.name,
-            "seeds": seed_list,
-            "interval_covers": ["seeds", "examples"] if seeds > 1 else ["examples"],
-            "examples": {"train": len(split.train), "dev": len(split.dev), "test": len(split.test)},
-            "split": split.description,
-            "warnings": warnings,
-        }
+        result = summary(experiment, folder, names, seed_list) | {"warnings": warnings}
         folder.write(RESULT_FILE, json.dumps(result, indent=2).encode())
         page = comparison_page(folder.path.resolve().name, result, folder.state.settings)
         folder.write(PAGE_FILE, page)
@@ -98,48 +100,8 @@ def _refuse_unsupported(training: TrainOptions) -> None:
         raise BernieError("A comparison keeps no training logs. Leave out --tensorboard.")
 
 
-def _prepare(
-    names: list[str],
-    data: TaskData,
-    dev: Any,
-    test: Any,
-    training: TrainOptions,
-    freeze_trunk: bool,
-) -> tuple[Experiment, dict[str, str], list[str]]:
-    """The experiment, each model's fingerprint and any warnings, once all is known to be sound."""
-    dev, test = data.read(dev), data.read(test)
-    show_examples(data.train)
-    experiment, fingerprints, warnings = None, {}, []
-    for name in dict.fromkeys(names):
-        checkpoint, task = starting_point(name, data, freeze_trunk)
-        with _naming(name):
-            for labelled in filter(None, (dev, test)):
-                task.check(labelled)
-        if experiment is None:  # any model's task gives the same split: it reads no tokens
-            split = make_split(task, data.train, dev, test)
-            note(split.description)
-            warnings += split_warnings(task, split)
-            blocks = deal_blocks(task, split.test)
-            experiment = Experiment(data, split, blocks, training, freeze_trunk)
-        if checkpoint.spec.task and not (dev or test):
-            warnings.append(
-                f"{name} is already fine-tuned. If that was on {data.train.name}, it has seen the "
-                "scored examples: give --test."
-            )
-        fingerprints[name] = model_fingerprint(checkpoint)
-        note(f"{name}:")
-        with _naming(name):
-            experiment.rehearse(checkpoint, task)
-    for warning in warnings:
-        note(f"Warning: {warning}")
-    assert experiment
-    return experiment, fingerprints, warnings
-
-
-@contextmanager
-def _naming(model: str) -> Iterator[None]:
-    """Among several models, a message has to say which one it is about."""
-    try:
-        yield
-    except BernieError as error:
-        raise BernieError(f"With {model}: {error}") from error
+def _task_with(model: str, data: TaskData) -> Task:
+    """The task with this model's tokenizer. Its weights are not read."""
+    require_parts(model, data.running.parts)
+    spec, tokenizer = describe(ModelFiles(model))
+    return data.spec.kind(data.spec, tokenizer, spec.window(data.running.max_length))

@@ -8,7 +8,7 @@ import math
 from collections import defaultdict
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import NDArray
 from scipy import stats
 
 from bernie.data.records import Record
@@ -43,26 +43,23 @@ def jackknife_scores(
     return scores
 
 
-def margin(differences: ArrayLike, jackknifed: ArrayLike) -> float:
+def margin(differences: NDArray, jackknifed: NDArray) -> float:
     """Half the width of the interval around the mean of `differences`, which has one for each seed.
 
     `jackknifed` is [seeds, blocks]: the same differences with each block left out. With one seed,
     the interval covers the examples alone.
     """
-    replicates = np.asarray(jackknifed)
-    seeds, blocks = replicates.shape
-    covariance = (blocks - 1) * np.atleast_2d(np.cov(replicates, bias=True))  # between seeds
-    examples_only = _t(blocks) * math.sqrt(max(0, covariance.mean()))
-    if seeds == 1:
-        return examples_only
-    # Examples on which seeds disagree already show in the spread over seeds. So as not to count
-    # them twice, the examples' part is only the variance that different seeds have in common.
-    common = max(0, covariance[~np.eye(seeds, dtype=bool)].mean())
-    # Each part gets its own t value, as in Banerjee's interval. Welch's, which pools the degrees
-    # of freedom, covers too little when a variance comes from as few as three seeds.
-    both = math.hypot(_t(seeds) * stats.sem(differences), _t(blocks) * math.sqrt(common))
-    return max(both, examples_only)  # a few seeds' scores may agree by chance
+    seeds, blocks = np.shape(jackknifed)
+    over_examples = (blocks - 1) * float(np.mean(jackknifed, axis=0).var())
+    over_seeds = float(stats.sem(differences)) ** 2 if seeds > 1 else 0.0
+    if not over_seeds:
+        return _t_margin(over_examples, blocks - 1)
+    variance = over_seeds + over_examples
+    # Welch and Satterthwaite's degrees of freedom for a sum of variances.
+    freedom = variance**2 / (over_seeds**2 / (seeds - 1) + over_examples**2 / (blocks - 1))
+    # With two or three seeds, that alone covers only 91 to 94% when they differ much.
+    return max(_t_margin(variance, freedom), _t_margin(over_seeds, seeds - 1))
 
 
-def _t(count: int) -> float:
-    return float(stats.t.ppf(0.975, count - 1))
+def _t_margin(variance: float, freedom: float) -> float:
+    return float(stats.t.ppf(0.975, freedom)) * math.sqrt(variance)

@@ -1,8 +1,10 @@
 """The runs of a comparison: each fine-tunes one model with one seed, and scores it."""
 
 import gc
+import math
 import shutil
 import time
+from collections.abc import Iterable
 from contextlib import redirect_stderr
 from dataclasses import dataclass, replace
 from itertools import product
@@ -11,6 +13,7 @@ from typing import Any
 
 from bernie.backends.build import build
 from bernie.checkpoint.load import Checkpoint
+from bernie.data.records import LabelledSet
 from bernie.errors import BernieError, note
 from bernie.nn.hardware import Hardware
 from bernie.options import TrainOptions
@@ -23,7 +26,7 @@ from bernie.training.comparison.quiet import QuietLog
 from bernie.training.comparison.split import Split
 from bernie.training.dev_set import DevSet
 from bernie.training.finetune import finetuning_job, starting_point
-from bernie.training.fingerprints import records_fingerprint
+from bernie.training.fingerprints import model_fingerprint, records_fingerprint
 from bernie.training.job import Job
 from bernie.training.run_folder import RunFolder
 from bernie.training.task_data import TaskData
@@ -59,12 +62,23 @@ class Experiment:
             "frozen trunk": self.freeze_trunk,
         }
 
-    def rehearse(self, checkpoint: Checkpoint, task: Task) -> None:
-        """Do what a run does before its first step, so that a bad model stops nothing later."""
-        task.require_readable(self.data.train.name, self.data.train.records)
-        task.encode(self.split.test)
-        checkpoint, _ = self._job(checkpoint, task, self.training)
-        build(checkpoint)
+    def rehearse(self, model: str, given: Iterable[LabelledSet]) -> tuple[str, bool]:
+        """Do what a run does before its first step, so that a bad model is refused at once.
+
+        `given` are the dev and test sets. Returns the model's fingerprint, and whether it has
+        already been fine-tuned.
+        """
+        checkpoint, task = starting_point(model, self.data, self.freeze_trunk)
+        found = model_fingerprint(checkpoint), checkpoint.spec.task is not None
+        try:
+            task.require_readable(self.data.train.name, self.data.train.records)
+            for labelled in given:
+                task.check(labelled)
+            task.encode(self.split.test)
+            build(self._job(checkpoint, task, self.training)[0])
+        except BernieError as error:
+            raise BernieError(f"With {model}: {error}") from error
+        return found
 
     def run_all(self, folder: ComparisonFolder, models: list[str], seeds: list[int]) -> None:
         """Seed by seed, so that a machine whose speed drifts slows all models alike."""
@@ -117,4 +131,6 @@ class Experiment:
         task = trained.task
         results = list(map(task.slimmed, test, predict_records(task, trained.backend, test)))
         run.jackknife = jackknife_scores(task, test, results, self.blocks)
+        if not all(map(math.isfinite, run.jackknife)):
+            raise BernieError(f"{task.metric} is not a number on the scored examples.")
         run.scores = {name: float(value) for name, value in task.score(test, results).items()}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from bernie.data.records import LabelledSet, Record
 from bernie.errors import BernieError
 from bernie.tasks.base import Task
-from bernie.training.holdout import hold_out
+from bernie.training.holdout import SHARE, hold_out
 
 SEED = 0  # not --seed, so that runs with any seeds can be set side by side
 TEST_SHARE = 0.2
@@ -27,11 +27,11 @@ def make_split(
     if test is None:
         dev, test = None, dev
     if test is None:
-        rest, scored = hold_out(data, task, SEED, TEST_SHARE)
+        rest, scored = _hold_out(data, task, TEST_SHARE)
         data = replace(data, records=rest)
     else:
         scored = test.records
-    train, picking = (data.records, dev.records) if dev else hold_out(data, task, SEED)
+    train, picking = (data.records, dev.records) if dev else _hold_out(data, task, SHARE)
     if len({task.split_key(record) for record in scored}) < 2:
         raise BernieError(
             f"{(test or data).name} leaves only one independent example to score, and an interval "
@@ -48,6 +48,16 @@ def make_split(
         + "."
     )
     return Split(train, picking, scored, description)
+
+
+def _hold_out(data: LabelledSet, task: Task, share: float) -> tuple[list[Record], list[Record]]:
+    try:
+        return hold_out(data, task, SEED, share)
+    except BernieError:  # whose remedy, --dev, is not enough here
+        raise BernieError(
+            f"{data.name} has too few distinct examples to hold any out.\n"
+            "Add more rows, or give both --dev and --test."
+        ) from None
 
 
 def split_warnings(task: Task, split: Split) -> list[str]:

@@ -4,18 +4,36 @@ from typing import Any
 
 import numpy as np
 
-from bernie.training.comparison.folder import Run
+from bernie.training.comparison.folder import ComparisonFolder, Run
 from bernie.training.comparison.intervals import margin
+from bernie.training.comparison.runs import Experiment
 
 
-def summarise(
-    model: str, runs: list[Run], baseline: list[Run] | None, metric: str
+def summary(
+    experiment: Experiment, folder: ComparisonFolder, models: list[str], seeds: list[int]
 ) -> dict[str, Any]:
+    spec, split = experiment.data.spec, experiment.split
+    runs = [[folder.run(model, seed) for seed in seeds] for model in models]
+    return {
+        "metric": spec.kind.metric,
+        "models": [
+            _entry(model, runs[i], runs[0] if i else None, spec.kind.metric)
+            for i, model in enumerate(models)
+        ],
+        "task": spec.name,
+        "seeds": seeds,
+        "interval_covers": ["seeds", "examples"] if len(seeds) > 1 else ["examples"],
+        "examples": {"train": len(split.train), "dev": len(split.dev), "test": len(split.test)},
+        "split": split.description,
+    }
+
+
+def _entry(model: str, runs: list[Run], baseline: list[Run] | None, metric: str) -> dict[str, Any]:
     """`baseline` has the first model's runs with the same seeds, and is None for that model."""
     scores = [run.scores[metric] for run in runs]
     pairs = list(zip(runs, baseline or runs, strict=True))
     differences = np.array([run.scores[metric] - first.scores[metric] for run, first in pairs])
-    jackknifed = [np.subtract(run.jackknife, first.jackknife) for run, first in pairs]
+    jackknifed = np.array([np.subtract(run.jackknife, first.jackknife) for run, first in pairs])
     difference, half = float(differences.mean()), margin(differences, jackknifed)
     return {
         "model": model,

@@ -11,6 +11,8 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+import torch
+
 from bernie.backends.build import build
 from bernie.checkpoint.load import Checkpoint
 from bernie.data.records import LabelledSet
@@ -104,7 +106,8 @@ class Experiment:
                     folder.save()
                 metric = self.data.spec.kind.metric
                 note(f"  {metric} {run.scores[metric]:.4f}, fine-tuned in {run.seconds:,.1f} s")
-                gc.collect()  # the next run needs this one's memory, which may be a GPU's
+                if torch.cuda.is_initialized():
+                    gc.collect()  # Python's collector does not see that a GPU's memory is short
             if path.exists():
                 shutil.rmtree(path)
 

@@ -1,24 +1,25 @@
 """Knowledge masking against token masking at equal tokens, on Chinese news.
 
-Both arms see the same windows in the same order. They are scored on held-out entities that are
+All arms see the same windows in the same order. They are scored on held-out entities that are
 hidden whole, on both kinds of masked-LM loss, and on Resume NER after fine-tuning.
 """
 
-from collections import defaultdict
-
 import numpy as np
-from pretraining_common import Run, parser, print_spread, recipe_of
+from pretraining_common import Run, fine_tuned, parser, recipe_of, run_arms
 
-import bernie
 from bernie.data.batch import MLM
 from bernie.data.corpus import ENTITY_START, IN_ENTITY
-from bernie.errors import note
 from bernie.objectives import NO_LABEL
 from bernie.objectives.knowledge_mask import KnowledgeMask
 from bernie.objectives.sources import Side
 from bernie.objectives.token_mask import TokenMask
 
-ARMS = {"token-mask": TokenMask, "knowledge-mask": KnowledgeMask}
+ARMS = {
+    "tokens": recipe_of(["token-mask"]),
+    "knowledge": recipe_of(["knowledge-mask"]),
+    "both in turn": recipe_of(["token-mask", "knowledge-mask"], schedule="joint"),
+    "ernie-1.0": "stages = [{token-mask = 1}, {phrase-mask = 1}, {entity-mask = 1}]",
+}
 
 
 def entity_cloze(model, text, count):
@@ -43,33 +44,21 @@ def entity_cloze(model, text, count):
     }
 
 
-def main():
-    options = parser(__doc__, steps=1800, seeds=3)
-    options.add_argument("--finetune-steps", type=int, default=720)
-    flags, results = options.parse_args(), defaultdict(list)
+def scores(flags, arm, seed):
     lists = ("diming", "lishimingren", "caijing", "law")
     data = {
         "lexicon": [flags.data / "thuocl" / f"THUOCL_{name}.txt" for name in lists],
         "phrases": flags.data / "thuocl" / "THUOCL_chengyu.txt",
     }
-    train, dev, test = (flags.data / f"resume-ner/{n}.char.bmes" for n in ("train", "dev", "test"))
-    for seed in range(flags.seeds):
-        for arm in ARMS:
-            run = Run(flags, recipe_of([arm]), flags.data / "cctv-news", seed, **data)
-            side = Side(run.curriculum.sources, held_out=True)
-            scores = {"tokens": run.tokens} | entity_cloze(run.model, side.text, flags.held_out)
-            for name, kind in ARMS.items():
-                examples = kind(name, side).draw(0, flags.held_out, 0, np.random.default_rng(0))
-                measured = run.model.backend.measure(examples.sequences(0))
-                scores[f"held-out {name} loss"] = measured[MLM]["loss"]
-            settings = {"steps": flags.finetune_steps, "seed": seed, "device": flags.device}
-            out = run.folder.with_name("tagger")
-            tagger = bernie.finetune(train, dev=dev, model=run.folder, out=out, **settings)
-            scores["Resume NER test F1"] = tagger.evaluate(test)["f1"]
-            results[arm].append(scores)
-            note(f"Result of {arm}, seed {seed}: {scores}")
-    print_spread(results)
+    run = Run(flags, ARMS[arm], flags.data / "cctv-news", seed, **data)
+    side = Side(run.curriculum.sources, held_out=True)
+    found = {"tokens": run.tokens} | entity_cloze(run.model, side.text, flags.held_out)
+    for name, kind in (("token-mask", TokenMask), ("knowledge-mask", KnowledgeMask)):
+        examples = kind(name, side).draw(0, flags.held_out, 0, np.random.default_rng(0))
+        measured = run.model.backend.measure(examples.sequences(0))
+        found[f"held-out {name} loss"] = measured[MLM]["loss"]
+    return found | fine_tuned(run.folder, "Resume F1", flags.data, seed=seed, device=flags.device)
 
 
 if __name__ == "__main__":
-    main()
+    run_arms(parser(__doc__, steps=4000, seeds=3).parse_args(), ARMS, scores)

@@ -42,7 +42,7 @@ def batch_cost_row(plan, size, steps, device):
     schedule = Schedule(plan.recipe.stages_of(plan.objectives, plan.objectives), steps + 1)
     feed = Feed(plan, schedule, plan.task_ids({}), 32, 0)
     checkpoint = start.from_scratch(size, plan.sources.tokenizer)
-    network = build(fit_to_objectives(checkpoint, feed, fresh=True))
+    network = build(fit_to_objectives(checkpoint, plan, fresh=True))
     learner = Learner(network, Hardware.choose(RunOptions(device=device)))
     learner.step(feed(steps), 1e-4).item()  # warms up
     building = whole = tokens = 0
@@ -66,6 +66,7 @@ def main():
     options.add_argument(
         "--objective", choices=OBJECTIVES.built_in(), action="append", help="default: all"
     )
+    options.add_argument("--seed", type=int, default=0)
     options.add_argument("--timed-steps", type=int, default=21, help="0 skips the timing")
     flags = options.parse_args()
     for language in flags.language or LANGUAGES:
@@ -74,7 +75,7 @@ def main():
         left_out = unserved, "knowledge-text", "document-lm"  # towers.py has the last two
         names = [name for name in flags.objective or OBJECTIVES.built_in() if name not in left_out]
         data = {"dialogues": sorted(flags.data.glob(dialogues)), "search_log": log}
-        run = Run(flags, recipe_of(names, schedule="joint"), corpus, **data)
+        run = Run(flags, recipe_of(names, schedule="joint"), corpus, flags.seed, **data)
         print(f"{corpus.name}: {flags.model or flags.size}, {run.tokens:,} tokens.\n")
         header = ["Objective", "Held-out labels", "Accuracy", "Guess", "Loss", "Guess", "Verdict"]
         print_table(header, list(verdict_rows(run, flags.held_out)))

@@ -4,21 +4,30 @@ import argparse
 import json
 import statistics
 import tempfile
+from itertools import product
 from pathlib import Path
 
 import bernie
+from bernie.errors import note
 from bernie.objectives.curriculum import Curriculum, classes_of
 from bernie.objectives.recipes import load_recipe
 from bernie.objectives.sources import DataOptions, Sources
 from bernie.options import ReadOptions
 
 WINDOW = 128
+DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+# The training, dev and test files, and the steps of a fine-tuning.
+TASKS = {
+    "Resume F1": (*(f"resume-ner/{n}.char.bmes" for n in ("train", "dev", "test")), 720),
+    "THUCNews accuracy": ("thucnews-titles/dev.txt", None, "thucnews-titles/test.txt", 1100),
+    "CoNLL F1": (*(f"conll2003/eng.{n}" for n in ("train", "testa", "testb")), 900),
+    "Banking77 accuracy": ("banking77/train.csv", None, "banking77/test.csv", 1100),
+}
 
 
 def parser(description, steps, seeds=None):
     flags = argparse.ArgumentParser(description=description)
-    shared = Path(__file__).resolve().parents[2] / "shared" / "data"
-    flags.add_argument("data", nargs="?", type=Path, default=shared, help="the data folder")
+    flags.add_argument("data", nargs="?", type=Path, default=DATA, help="the data folder")
     flags.add_argument("--steps", type=int, default=steps, help="of each run")
     flags.add_argument("--batch-size", type=int, default=32)
     flags.add_argument("--lr", type=float)
@@ -55,6 +64,18 @@ class Run:
             yield objective, examples, self.model.backend.measure(sequences)[objective.head]
 
 
+def fine_tuned(model, name, data, **options):
+    """A model's dev and test scores after fine-tuning on one of TASKS."""
+    *files, steps = TASKS[name]
+    train, dev, test = (file and data / file for file in files)
+    with tempfile.TemporaryDirectory() as out:
+        tuned = bernie.finetune(train, dev=dev, model=model, out=out, steps=steps, **options)
+        lines = map(json.loads, Path(out, "metrics.jsonl").read_text().splitlines())
+        metric = tuned.task.metric
+        best = max(line["held_out"][metric] for line in lines if "held_out" in line)
+        return {f"{name}, dev": best, f"{name}, test": tuned.evaluate(test)[metric]}
+
+
 def curriculum(recipe, corpus, tokenizer, *, lenient, **data):
     recipe, options = load_recipe(recipe), DataOptions(**data)
     sources = Sources(corpus, tokenizer, WINDOW, options, ReadOptions())
@@ -71,6 +92,15 @@ def print_table(header, rows):
     for row in [header, ["-"] * len(header), *rows]:
         print(f"| {' | '.join(map(str, row))} |", flush=True)
     print()
+
+
+def run_arms(flags, arms, scores):
+    """Prints `scores(flags, arm, seed)` for each arm of an experiment, over the seeds."""
+    results = {arm: [] for arm in arms}
+    for seed, arm in product(range(flags.seeds), arms):
+        results[arm].append(scores(flags, arm, seed))
+        note(f"Result of {arm}, seed {seed}: {results[arm][-1]}")
+    print_spread(results)
 
 
 def print_spread(results):

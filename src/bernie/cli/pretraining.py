@@ -7,7 +7,15 @@ from typing import Annotated, Any
 from cyclopts import Group, Parameter
 
 import bernie
-from bernie.cli.shared import READING, RUNNING, TRAINING, Reading, Running, Training
+from bernie.cli.shared import (
+    READING,
+    RUNNING,
+    TRAINING,
+    Reading,
+    Running,
+    Training,
+    left_after_imports,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +50,7 @@ def pretrain(
     tokenizer: str | None = None,
     vocab_size: int | None = None,
     add_terms: list[str] | None = None,
+    time_budget: float | None = None,
     data: Data = DATA,
     training: Training = TRAINING,
     reading: Reading = READING,
@@ -68,7 +77,10 @@ def pretrain(
         Entries of that trained vocabulary.
     add_terms
         A file or folder of terms to add to the vocabulary. May be repeated.
+    time_budget
+        Minutes for the whole command. It takes as many steps as fit.
     """
+    time_budget = left_after_imports(time_budget)
     bernie.pretrain(
         corpus,
         out=out,
@@ -78,6 +90,7 @@ def pretrain(
         tokenizer=tokenizer,
         vocab_size=vocab_size,
         add_terms=add_terms,
+        time_budget=time_budget,
         **vars(data) | vars(training) | vars(reading) | vars(running),
     )
 

@@ -1,5 +1,7 @@
 """The option groups, as flags."""
 
+import time
+from importlib import import_module
 from typing import Annotated
 
 from cyclopts import Group, Parameter
@@ -16,3 +18,12 @@ TEXT_FLAGS = ("--text", "--pair", "--head", "--tail")
 
 READING, TRAINING, RUNNING = ReadOptions(), TrainOptions(), RunOptions()
 DECODING = DecodeOptions()
+
+
+def left_after_imports(minutes: float | None) -> float | None:
+    """A time budget is for the whole command, and importing torch takes seconds of it."""
+    if minutes is None or not minutes > 0:
+        return minutes
+    began = time.monotonic()
+    import_module("bernie.training.loop")
+    return max(minutes - (time.monotonic() - began) / 60, 1e-9)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from pydantic import ValidationError
@@ -16,6 +17,7 @@ from bernie.objectives.examples import Examples
 from bernie.objectives.recipes import Recipe, describe, objective_class
 from bernie.objectives.schedule import Schedule
 from bernie.objectives.sources import DataOptions, Side, Sources
+from bernie.objectives.text import TextSample
 
 Classes = dict[str, type[Objective]]
 
@@ -86,6 +88,12 @@ class Curriculum:
             with suppress(Unserved):
                 short.objectives[name] = self._build(name, type(objective), side)
         return short
+
+    @cached_property
+    def text_sample(self) -> TextSample | None:
+        """Of the corpus's training text, if any objective reads that."""
+        readers = (o for o in self.objectives.values() if not o.needs)
+        return next((objective.side.text.for_counting() for objective in readers), None)
 
     def task_ids(self, earlier: Mapping[str, int]) -> dict[str, int]:
         """Earlier ids stay. Language modelling is task 0, as is fine-tuning; others count on."""

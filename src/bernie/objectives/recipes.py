@@ -80,6 +80,9 @@ class Recipe(BaseModel):
         staged = dict.fromkeys(name for stage in self.stages for name in stage)
         return list(staged or self.objectives)
 
+    def as_saved(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_defaults=True)
+
     def entry(self, name: str) -> Entry:
         return self.objectives.get(name) or Entry.model_validate({})
 

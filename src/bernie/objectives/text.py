@@ -1,11 +1,12 @@
 """The training or the held-out side of a corpus, indexed for drawing examples."""
 
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bernie.data.batch import Ints, ranges
+from bernie.data.batch import Floats, Ints, ranges
 from bernie.data.corpus import (
     ENTITY_START,
     IN_ENTITY,
@@ -20,12 +21,19 @@ from bernie.objectives.examples import Examples
 CANDIDATES = 64  # per stand-in; enough that one of them nearly always has the right length
 _LANE = 1000  # sentences; a longer document is windowed in several stretches at once
 _SAMPLE = 512  # windows
+_COUNTED_TOKENS = 2**23
 
 
 def starts_unit(flags: Ints) -> NDArray[np.bool_]:
     """Which tokens begin a unit: an entity, else a phrase, else a word."""
     in_phrase = np.where(flags & IN_PHRASE, flags & PHRASE_START, flags & WORD_START)
     return np.where(flags & IN_ENTITY, flags & ENTITY_START, in_phrase) != 0
+
+
+@dataclass
+class TextSample:
+    tokens: Ints  # windows from all over the text, end to end
+    frequencies: Floats  # each entry's share of them; none is zero
 
 
 class Text:
@@ -102,11 +110,15 @@ class Text:
         windows = self.windows[items]
         return Examples.join(self.tokenizer, self.ids, windows[:, :1], windows[:, 1:])
 
-    def sample(self) -> Examples:
+    def sample(self, count: int = _SAMPLE) -> Examples:
         """Windows from all over, to judge quickly whether the text suits an objective."""
-        return self.window_examples(
-            np.arange(0, len(self.windows), 1 + len(self.windows) // _SAMPLE)
-        )
+        return self.window_examples(np.arange(0, len(self.windows), 1 + len(self.windows) // count))
+
+    def for_counting(self) -> TextSample:
+        windows = self.windows[:: 1 + len(self.windows) * self.window // _COUNTED_TOKENS]
+        tokens = np.concatenate([self.ids[start:end] for start, end in windows.tolist()])
+        counts = np.bincount(tokens, minlength=len(self.tokenizer)) + 0.1
+        return TextSample(tokens, counts / counts.sum())
 
     @cached_property
     def _stand_ins(self) -> Ints:

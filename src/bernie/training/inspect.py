@@ -14,7 +14,7 @@ from bernie.objectives.curriculum import Curriculum, classes_of
 from bernie.objectives.recipes import Recipe, load_recipe
 from bernie.objectives.sources import DataOptions, Sources
 from bernie.options import ReadOptions, RunOptions, require_positive, require_seed, split_options
-from bernie.training.pretraining_job import choose_window
+from bernie.training import pretraining_defaults
 from bernie.training.start import training_tokenizer
 
 
@@ -43,7 +43,7 @@ def inspect(
     classes = classes_of(alone, data, lenient=False)
     require_parts(model, RunOptions(parts=parts).parts)
     spec, tokenizer = load_description(model)
-    window = choose_window(spec, max_length)
+    window = pretraining_defaults.window(spec, max_length)
     sources = Sources(corpus, training_tokenizer(spec, tokenizer), window, data, reading)
     built = Curriculum(alone, classes, sources, lenient=False).objectives[objective]
     return list(_describe(built, built.draw(0, count, seed, np.random.default_rng([seed, 0]))))

@@ -22,9 +22,11 @@ from bernie.report import write_report
 from bernie.training.fingerprints import model_fingerprint
 from bernie.training.frozen_trunk import trunk_states
 from bernie.training.interrupts import deferred_interrupts
-from bernie.training.job import Job, warmup_steps
+from bernie.training.job import Job
+from bernie.training.local_start import start_locally
 from bernie.training.progress import Progress
 from bernie.training.run_folder import RunFolder
+from bernie.training.sampled_softmax import SampledSoftmax
 from bernie.training.step import Learner
 from bernie.training.world import World, joined
 
@@ -48,12 +50,6 @@ class Position:
     best_weights: dict[str, Tensor] | None = None  # None while they are the current ones
 
 
-def learning_rate(step: int, steps: int, peak: float) -> float:
-    """Linear warm-up, then linear decay. No step has a rate of zero."""
-    warmup = warmup_steps(steps)
-    return peak * min((step + 1) / warmup, (steps - step) / (steps - warmup + 1))
-
-
 def train(
     checkpoint: Checkpoint, job: Job, folder: RunFolder, options: TrainOptions, run: RunOptions
 ) -> None:
@@ -67,6 +63,8 @@ def train(
             "precision": hardware.precision,
             "sharded": options.shard,
         }
+        if method := job.method.model_dump(exclude_defaults=True):
+            identity["method"] = method
         if world.from_first(options.resume and folder.finished):
             if folder.writes:
                 folder.require_same(identity)
@@ -74,8 +72,7 @@ def train(
             return
         with torch.random.fork_rng([hardware.device] if hardware.device.type == "cuda" else []):
             _seed(options.seed)
-            learner = _learner(checkpoint, job, hardware, world, options.shard)
-            learner.scale_head_rate(job.head_rate)
+            learner = new_learner(checkpoint, job, hardware, world, options.shard)
             folder.begin(identity)
             loop = _Loop(learner, job, folder, options, world)
             note(
@@ -100,7 +97,7 @@ def train(
             raise KeyboardInterrupt
 
 
-def _learner(
+def new_learner(
     checkpoint: Checkpoint, job: Job, hardware: Hardware, world: World, shard: bool
 ) -> Learner:
     if shard and (world.size == 1 or hardware.precision == "fp16"):
@@ -108,13 +105,21 @@ def _learner(
     network = build(checkpoint)
     checkpoint.weights.clear()  # the network owns them now, perhaps on another device
     network.embeddings.word.requires_grad_(not job.freeze_words)
+    method, text = job.method, job.text_sample
+    if method.local_start:
+        start_locally(network, text)
     if world.size > 1:
         from bernie.training.parallel import Replicated, Sharded  # slow to import
 
-        return (Sharded if shard else Replicated)(network, hardware, job.freeze_trunk, world)
-    learner = Learner(network, hardware, job.freeze_trunk)
-    if job.repeated:
-        learner.trunk_states = trunk_states(network, hardware, job.repeated)
+        kind = Sharded if shard else Replicated
+        learner: Learner = kind(network, hardware, job.freeze_trunk, world, method)
+    else:
+        learner = Learner(network, hardware, job.freeze_trunk, method)
+        if job.repeated:
+            learner.trunk_states = trunk_states(network, hardware, job.repeated)
+    learner.scale_head_rate(job.head_rate)
+    if method.sampled_entries and text:
+        learner.sampled_softmax = SampledSoftmax(text.frequencies, method.sampled_entries)
     return learner
 
 
@@ -170,12 +175,16 @@ class _Loop:
         log_every = max(1, min(50, job.steps // 500))
         read_every = STEPS_AHEAD if self.learner.hardware.device.type == "cuda" else 1
         saved = time.monotonic()
-        with deferred_interrupts() as stop, Progress(job.steps, at.step, at.tokens) as progress:
+        if at.step == 0 and 0 in job.validate_at:
+            self._validate()
+        progress = Progress(job.steps, at.step, at.tokens, job.advice_if_long)
+        with deferred_interrupts() as stop, progress:
             while at.step < job.steps:
                 sequences = job.sequences(at.step)
-                lr = learning_rate(at.step, job.steps, job.lr)
+                lr = job.lr * job.method.rate_share(at.step, job.steps)
                 _seed(options.seed, at.step + 1, world.rank)
-                self.losses.append(self.learner.step(sequences, lr, job.dropout(at.step)))
+                dropout = job.method.dropout * job.dropout(at.step)
+                self.losses.append(self.learner.step(sequences, lr, dropout))
                 at.step += 1
                 at.tokens += sum(map(len, sequences))
 
@@ -193,6 +202,7 @@ class _Loop:
                     self.lines += [{"step": at.step, "loss": loss, "tokens": at.tokens, "lr": lr}]
                 if validating or saving or at.step % read_every == 0:
                     self._write_lines(progress)
+                progress.foretell(at.step)
                 if job.pooling and at.step in job.pooling.choose_at:
                     with self.learner.predicting() as backend:
                         self._use_sharpness(job.pooling.best(backend, final=False))

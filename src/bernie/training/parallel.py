@@ -13,6 +13,7 @@ from torch.distributed._composable import checkpoint
 from torch.distributed.checkpoint.state_dict import StateDictOptions, get_model_state_dict
 from torch.distributed.device_mesh import init_device_mesh
 from torch.distributed.fsdp import fully_shard
+from torch.distributed.tensor import DTensor, distribute_tensor
 from torch.nn.parallel import DistributedDataParallel
 
 from bernie.backends.torch import TorchBackend, batch_tokens
@@ -21,6 +22,8 @@ from bernie.nn.encoder import Block
 from bernie.nn.hardware import Hardware
 from bernie.nn.network import Network
 from bernie.training.long_texts import long_texts
+from bernie.training.method import BERT, Method
+from bernie.training.muon import Muon, orthogonalised
 from bernie.training.step import MAX_GRAD_NORM, Learner
 from bernie.training.world import SharedBackend, World
 
@@ -29,10 +32,15 @@ class Replicated(Learner):
     """Every rank builds the whole step, takes a share of it, and holds the whole model."""
 
     def __init__(
-        self, network: Network, hardware: Hardware, freeze_trunk: bool, world: World
+        self,
+        network: Network,
+        hardware: Hardware,
+        freeze_trunk: bool,
+        world: World,
+        method: Method = BERT,
     ) -> None:
         self.world = world
-        super().__init__(network, hardware, freeze_trunk)
+        super().__init__(network, hardware, freeze_trunk, method)
 
     def place(self, network: Network) -> Any:
         # Objectives take turns, so some heads are idle in most steps.
@@ -79,8 +87,18 @@ class Replicated(Learner):
         super().backward(loss * self.world.size)  # PyTorch averages over ranks, and a sum is wanted
 
 
+class ShardedMuon(Muon):
+    def direction(self, stack: Tensor) -> Tensor:
+        """A matrix can only be made orthogonal whole, so each rank gathers it."""
+        assert isinstance(stack, DTensor)
+        whole = orthogonalised(stack.full_tensor()).contiguous()
+        return distribute_tensor(whole, stack.device_mesh, stack.placements, src_data_rank=None)
+
+
 class Sharded(Replicated):
     """Each rank holds a slice of every tensor, and recomputes a block's activations."""
+
+    muon_kind = ShardedMuon
 
     def place(self, network: Network) -> Any:
         mesh = init_device_mesh(self.hardware.device.type, (self.world.size,))
@@ -98,8 +116,10 @@ class Sharded(Replicated):
 
     def update(self, gradients: list[Tensor]) -> None:
         norm: Any = torch.nn.utils.clip_grad_norm_(self.network.parameters(), MAX_GRAD_NORM)
-        if not self.count_if_skipped(norm.full_tensor()):
+        if not (skip := self.count_if_skipped(norm.full_tensor())):
             self.optimizer.step()
+            if self.muon:
+                self.muon.update(torch.ones_like(skip), skip)
 
     def weights(self) -> dict[str, Tensor]:
         """Whole, on the first rank alone."""
@@ -120,10 +140,14 @@ class Sharded(Replicated):
             raise OSError(f"Cannot read {shards}") from error
 
     def _tensors(self) -> dict[str, Any]:
-        """Loaded in place. A weight with no gradient so far gets Adam's starting state."""
+        """Loaded in place. A weight with no gradient so far gets its starting state."""
         tensors: dict[str, Any] = {}
+        matrices = set(self.muon.param_groups[0]["params"] if self.muon else ())
         for name, parameter in self.network.named_parameters():
-            if parameter.requires_grad:
+            if self.muon and parameter in matrices:
+                momentum = self.muon.momentum(parameter)
+                tensors[name] = {"momentum": momentum, "weight": parameter.detach()}
+            elif parameter.requires_grad:
                 state = self.optimizer.state[parameter]
                 if not state:
                     state["step"] = torch.zeros((), device=self.hardware.device)

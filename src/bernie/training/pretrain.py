@@ -15,15 +15,19 @@ from bernie.data.vocabulary import add_terms, train_vocabulary
 from bernie.ernie3 import starting_points as towers
 from bernie.errors import BernieError, note
 from bernie.nn.hardware import Hardware
-from bernie.objectives.curriculum import Curriculum, Feed, classes_of
+from bernie.objectives.curriculum import Curriculum, classes_of
 from bernie.objectives.document_lm import DocumentLM
-from bernie.objectives.recipes import RECIPES, Towers, load_recipe
+from bernie.objectives.recipes import RECIPES, Recipe, Towers, load_recipe
 from bernie.objectives.sources import DataOptions, Paths, Sources
 from bernie.options import ReadOptions, RunOptions, TrainOptions, require_positive, split_options
 from bernie.predictor import Predictor
 from bernie.training import loop, start
-from bernie.training.pretraining_job import choose_window, make_job, plan_feed
+from bernie.training import pretraining_defaults as defaults
+from bernie.training.begun import Begun
+from bernie.training.pretraining_job import Plan
 from bernie.training.run_folder import RunFolder, trained_model
+from bernie.training.time_budget import TimeBudget
+from bernie.training.world import joined
 
 # In a narrow model, a large vocabulary would be most of the weights and most of the work.
 NARROW_VOCABULARY, VOCABULARY = 8_000, 30_000
@@ -39,25 +43,29 @@ def pretrain(
     tokenizer: Model | None = None,
     vocab_size: int | None = None,
     add_terms: Paths = None,
+    time_budget: float | None = None,
     **options: Any,
 ) -> Predictor:
     """Go on training `model`, or train a new one of `size`. Save it in `out` and return it.
 
     `corpus` is a path, a list of paths, a list of dicts, a DataFrame or a `datasets.Dataset`.
-    Other options are the command's flags, such as `lexicon` and `steps`.
+    `time_budget` is in minutes. Other options are the command's flags, such as `lexicon` and `steps`.
     """
+    require_positive(time_budget=time_budget)
+    budget = TimeBudget(time_budget) if time_budget else None
     data, reading, training, running = split_options(
         options, DataOptions, ReadOptions, TrainOptions, RunOptions
     )
     if isinstance(corpus, Iterator):
         corpus = list(corpus)  # it is read more than once
     with RunFolder(out, training) as folder:
-        Hardware.choose(running)  # a wrong --device must not wait for the corpus
+        # A wrong --device must not wait for the corpus. Only the first process may see the folder.
+        with joined(Hardware.choose(running)) as (world, _):
+            begun = world.from_first(folder.settings_to_resume(Begun) if folder.writes else None)
         for named in filter(None, (model, tokenizer)):
             require_parts(named, running.parts)
-        if recipe is None:
-            recipe = "ernie-3.0" if model and load_description(model)[0].towers else "ernie-1.0"
-        chosen, lenient = load_recipe(recipe), recipe in RECIPES
+        chosen = _recipe(recipe, begun, model, data)
+        lenient = recipe is None or recipe in RECIPES
         classes = classes_of(chosen, data, lenient=lenient)
         terms = read_terms(add_terms or (), reading.encoding)
         generates = DocumentLM in classes.values()
@@ -67,15 +75,40 @@ def pretrain(
         )
         if terms:
             checkpoint = _with_terms(checkpoint, terms)
-        window = choose_window(checkpoint.spec, running.max_length)
+        window = defaults.window(checkpoint.spec, running.max_length)
         if generates or chosen.towers or checkpoint.spec.towers:
             checkpoint = _with_towers(checkpoint, chosen.towers or Towers(), window, generates)
         sources = Sources(corpus, checkpoint.tokenizer, window, data, reading)
         curriculum = Curriculum(chosen, classes, sources, lenient=lenient)
-        feed, lr = plan_feed(curriculum, checkpoint.spec, training, fresh=model is None)
-        checkpoint = fit_to_objectives(checkpoint, feed, fresh=model is None)
-        loop.train(checkpoint, make_job(feed, lr), folder, training, running)
+        fresh = model is None
+        method = begun.method if begun else defaults.method(checkpoint.spec, fresh)
+        given = begun.fill(training) if begun else training
+        plan = Plan(curriculum, checkpoint.spec, method, given, fresh)
+        checkpoint = fit_to_objectives(checkpoint, curriculum, fresh=fresh)
+        steps = plan.steps(budgeted=budget is not None)
+        if budget and begun:
+            steps = min(steps, begun.steps or steps)
+        elif budget:
+            trial = plan.training_job(steps)
+            steps = min(steps, budget.affordable_steps(checkpoint, trial, training.shard, running))
+        plan.announce(steps)
+        job = plan.job(steps)
+        if not budget:
+            job.advice_if_long = "To end sooner, start again with --time-budget MINUTES."
+        loop.train(checkpoint, job, folder, training, running)
     return trained_model(folder, running)
+
+
+def _recipe(
+    named: StrPath | None, begun: Begun | None, model: Model | None, data: DataOptions
+) -> Recipe:
+    if named is not None:
+        return load_recipe(named)
+    if begun and begun.built_in_recipe:
+        return begun.built_in_recipe
+    if model and load_description(model)[0].towers:
+        return load_recipe("ernie-3.0")
+    return defaults.recipe(data, fresh=model is None)
 
 
 def _starting_point(
@@ -129,9 +162,9 @@ def _with_towers(
     return towers.with_sides(checkpoint, SIDES if generates else SIDES[:1], **settings)
 
 
-def fit_to_objectives(checkpoint: Checkpoint, feed: Feed, *, fresh: bool) -> Checkpoint:
+def fit_to_objectives(checkpoint: Checkpoint, curriculum: Curriculum, *, fresh: bool) -> Checkpoint:
     """Add the heads and embedding rows that the objectives need. Earlier heads stay."""
-    spec, objectives = checkpoint.spec, feed.curriculum.objectives.values()
+    spec, objectives = checkpoint.spec, curriculum.objectives.values()
     heads = {name: head for name, head in spec.heads.items() if name != TASK}
     if TASK in spec.heads:
         note(f"The fine-tuned head of {checkpoint.name} is dropped: it would go stale.")
@@ -145,13 +178,13 @@ def fit_to_objectives(checkpoint: Checkpoint, feed: Feed, *, fresh: bool) -> Che
         note("These triples have other relations than the model knew, so that head starts afresh.")
         others = {name: head for name, head in spec.heads.items() if name != RELATION}
         checkpoint = start.adapt(checkpoint, heads=others)
-    task_ids = dict(feed.task_ids)
-    for name, objective in feed.curriculum.objectives.items():
+    task_ids = curriculum.task_ids(spec.task_ids)
+    for name, objective in curriculum.objectives.items():
         if objective.head == RELATION:  # `rank_relations` needs its id, whatever its name
             task_ids[RELATION] = task_ids[name]
     last_task = max(task_ids.values())
     # Positions beyond the window are not trained, so fine-tuning should keep within it.
-    window = feed.curriculum.sources.window
+    window = curriculum.sources.window
     return start.adapt(
         checkpoint,
         heads=heads,

@@ -1,5 +1,6 @@
 """Progress on standard error: a live bar in a terminal or notebook, and plain lines in a log."""
 
+import math
 import time
 from datetime import timedelta
 from importlib.util import find_spec
@@ -11,12 +12,13 @@ from rich.progress import Progress as Bar
 
 from bernie.errors import is_first_process, note
 
-LINE_SECONDS = 30.0
+LINE_SECONDS, FORETELL_AFTER, LONG_SECONDS = 30.0, 8.0, 3600.0
 
 
 class Progress:
-    def __init__(self, steps: int, done: int, tokens: int) -> None:
+    def __init__(self, steps: int, done: int, tokens: int, advice_if_long: str = "") -> None:
         self.steps, self.first_step, self.first_tokens = steps, done, tokens
+        self.advice_if_long, self.foretold = advice_if_long, False
         self.started = time.monotonic()
         self.next_line = self.started + 5
         console = Console(stderr=True)
@@ -36,10 +38,23 @@ class Progress:
         if self.live:
             self.bar.stop()
 
+    def _seconds_left(self, step: int) -> float:
+        return (time.monotonic() - self.started) / (step - self.first_step) * (self.steps - step)
+
+    def foretell(self, step: int) -> None:
+        """Once, after the first few seconds, how long the run will take."""
+        if self.foretold or time.monotonic() - self.started < FORETELL_AFTER:
+            return
+        self.foretold, left = True, self._seconds_left(step)
+        if left >= LONG_SECONDS:
+            note(f"Expected time: about {left / 3600:,.1f} hours. {self.advice_if_long}".strip())
+        elif step < self.steps:
+            note(f"Expected time: about {math.ceil(left / 60)} min.")
+
     def update(self, step: int, tokens: int, loss: float) -> None:
         now = time.monotonic()
         elapsed = max(now - self.started, 1e-9)
-        left = timedelta(seconds=round(elapsed / (step - self.first_step) * (self.steps - step)))
+        left = timedelta(seconds=round(self._seconds_left(step)))
         speed = (tokens - self.first_tokens) / elapsed
         text = f"step {step}/{self.steps}  loss {loss:.4f}  {speed:,.0f} tokens/s  {left} left"
         if self.live:

@@ -70,14 +70,15 @@ class RunFolder:
     def finished(self) -> bool:
         return (self.path / SPEC_FILE).exists() and not self.settings.exists()
 
+    def settings_to_resume(self, layout: Any = dict[str, Any]) -> Any:
+        """What the run to resume began with, or None if there is no such run."""
+        source = self.record if self.finished else self.settings
+        return read_record(source, layout) if self.options.resume and source.exists() else None
+
     @property
     def first_format(self) -> bool:
         """Whether the run to resume has a state of version 1."""
-        if not (self.options.resume and self.settings.exists()):
-            return False
-        with suppress(ValueError, TypeError, KeyError):  # `begin` names the damage
-            return bool(json.loads(self.settings.read_bytes())["format_version"] == 1)
-        return False
+        return (self.settings_to_resume() or {}).get("format_version") == 1
 
     def _check_free(self) -> None:
         require_writable(self.path)

@@ -1,7 +1,7 @@
-"""One optimizer step: micro-batches, loss normalisation, clipping and AdamW."""
+"""One optimizer step: micro-batches, loss normalisation, clipping and the update."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -14,52 +14,60 @@ from bernie.accel.process import keep_freed_pages
 from bernie.backends.torch import TorchBackend, batch_tokens, loss_counts
 from bernie.data.batch import TASK, Floats, LongText, Sequence, pack
 from bernie.losses import loss_of
+from bernie.nn.encoder import Block
 from bernie.nn.hardware import Hardware, on_device
 from bernie.nn.loss_sums import loss_sum
 from bernie.nn.network import Network
 from bernie.training.long_texts import oversized, pooled, split_into_passes, window_logits
+from bernie.training.method import BERT, Method
+from bernie.training.muon import Muon
+from bernie.training.sampled_softmax import SampledSoftmax
 from bernie.training.whole_step import WholeStep
 
-WEIGHT_DECAY = 0.01
 MAX_GRAD_NORM = 1.0
 
 
 class Learner:
-    """A network with its optimizer, in one process."""
+    """A network with its optimizers, in one process."""
 
-    def __init__(self, network: Network, hardware: Hardware, freeze_trunk: bool = False) -> None:
+    muon_kind = Muon
+
+    def __init__(
+        self,
+        network: Network,
+        hardware: Hardware,
+        freeze_trunk: bool = False,
+        method: Method = BERT,
+    ) -> None:
         keep_freed_pages(training=True)
         self.network, self.hardware = network, hardware
         self.frozen, self.dropout = freeze_trunk, 1.0
         self.trunk_states: dict[int, Tensor] = {}  # of a frozen trunk, by the id of a sequence
         self.sharpness: tuple[float, ...] = ()  # of the pooling over a long text's windows
+        self.sampled_softmax: SampledSoftmax | None = None
         if freeze_trunk:
             network.embeddings.requires_grad_(False)
             network.blocks.requires_grad_(False)
             network.scale_dropout(1.0, trunk_share=0.0)
         use_flash_attention(network, hardware)
         self.module = self.place(network)
-        groups: dict[tuple[float, bool], list[Tensor]] = {}
-        for name, parameter in network.named_parameters():
-            decay = WEIGHT_DECAY if parameter.ndim > 1 else 0.0
-            groups.setdefault((decay, name.startswith(f"heads.{TASK}.")), []).append(parameter)
-        self.optimizer = torch.optim.AdamW(
-            [
-                {"params": parameters, "weight_decay": decay, "factor": 1.0, "is_head": is_head}
-                for (decay, is_head), parameters in groups.items()
-            ],
-            eps=1e-6,
-            fused=True,
-        )
+        matrices = _block_matrices(network) if method.muon else []
+        self.optimizer = _adamw(network, method, leave_out=set(matrices))
+        dtype = torch.bfloat16 if hardware.precision == "bf16" else torch.float32
+        self.muon = self.muon_kind(matrices, method.weight_decay, dtype) if matrices else None
         scaled = hardware.precision == "fp16"
         self.scaler = torch.amp.GradScaler(hardware.device.type, enabled=scaled)
         # Steps that changed no weight because a gradient was not finite: in all, and in a row.
         self.skipped = torch.zeros(2, device=hardware.device)
 
+    @property
+    def optimizers(self) -> list[torch.optim.Optimizer]:
+        return [self.optimizer, self.muon] if self.muon else [self.optimizer]
+
     def scale_head_rate(self, factor: float) -> None:
         for group in self.optimizer.param_groups:
             if group["is_head"]:
-                group["factor"] = factor
+                group["factor"] *= factor
 
     def place(self, network: Network) -> Any:
         """Put the network on the device. Returns what a training pass calls."""
@@ -81,15 +89,20 @@ class Learner:
         if dropout != self.dropout:
             self.dropout = dropout
             self.network.scale_dropout(dropout, trunk_share=0.0 if self.frozen else dropout)
-        loss = self.accumulate(sequences)
+        sampled = self.sampled_softmax
+        with (
+            sampled.narrowing(self.network, sequences) if sampled else nullcontext(sequences) as own
+        ):
+            loss = self.accumulate(own)
         gradients = []
-        for group in self.optimizer.param_groups:
+        for group in [group for optimizer in self.optimizers for group in optimizer.param_groups]:
             group["lr"] = lr * group["factor"]
             gradients += [p.grad for p in group["params"] if p.grad is not None]
         if gradients:
             self.update(gradients)
         # An idle head then has no gradient, so it gets neither momentum nor decay.
-        self.optimizer.zero_grad(set_to_none=True)
+        for optimizer in self.optimizers:
+            optimizer.zero_grad(set_to_none=True)
         return loss
 
     def accumulate(self, sequences: list[Sequence]) -> Tensor:
@@ -137,13 +150,16 @@ class Learner:
         self.scaler.scale(loss).backward()
 
     def update(self, gradients: list[Tensor]) -> None:
-        self.scaler.unscale_(self.optimizer)
+        for optimizer in self.optimizers:
+            self.scaler.unscale_(optimizer)
         norm = torch.nn.utils.get_total_norm(gradients)
+        clipping, skip = (norm / MAX_GRAD_NORM).clamp(min=1.0), self.count_if_skipped(norm)
         # The fused kernel divides by `grad_scale` as it goes, which saves clipping its own pass,
         # and leaves the weights alone when `found_inf` is set.
-        self.optimizer.grad_scale = (norm / MAX_GRAD_NORM).clamp(min=1.0)  # type: ignore[attr-defined]
-        self.optimizer.found_inf = self.count_if_skipped(norm)  # type: ignore[attr-defined]
+        self.optimizer.grad_scale, self.optimizer.found_inf = clipping, skip  # type: ignore[attr-defined]
         self.optimizer.step()
+        if self.muon:
+            self.muon.update(clipping, skip)
         self.scaler.update()
 
     def count_if_skipped(self, norm: Tensor) -> Tensor:
@@ -159,9 +175,30 @@ class Learner:
 
     def save(self, shards: Path) -> dict[str, Any]:
         """What resuming needs. A learner may write what is too large for that to `shards`."""
-        parts = ("network", "optimizer", "scaler")
-        return {name: getattr(self, name).state_dict() for name in parts}
+        parts = {name: getattr(self, name) for name in ("network", "optimizer", "muon", "scaler")}
+        return {name: part.state_dict() for name, part in parts.items() if part}
 
     def load(self, state: dict[str, Any], shards: Path) -> None:
         for name, part in state.items():
             getattr(self, name).load_state_dict(part)
+
+
+def _block_matrices(network: Network) -> list[Tensor]:
+    blocks = (module for module in network.modules() if isinstance(module, Block))
+    return [weight for block in blocks for weight in block.parameters() if weight.ndim == 2]
+
+
+def _adamw(network: Network, method: Method, leave_out: set[Tensor]) -> torch.optim.AdamW:
+    groups: dict[tuple[float, bool], list[Tensor]] = {}
+    for name, parameter in network.named_parameters():
+        if parameter not in leave_out:
+            decay = method.weight_decay if parameter.ndim > 1 else 0.0
+            groups.setdefault((decay, name.startswith(f"heads.{TASK}.")), []).append(parameter)
+    return torch.optim.AdamW(
+        [
+            {"params": own, "weight_decay": decay, "factor": method.adam_rate, "is_head": is_head}
+            for (decay, is_head), own in groups.items()
+        ],
+        eps=1e-6,
+        fused=True,
+    )

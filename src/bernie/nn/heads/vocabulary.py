@@ -28,10 +28,16 @@ class VocabularyHead(HeadLayer):
         has_bias = "vocabulary" not in config.no_bias
         self.bias = nn.Parameter(torch.empty(config.vocab_size)) if has_bias else None
         self.untied: nn.Module | None = None  # a faster copy of the last layer, for prediction
+        # In training: the only entries to compute, and what to add to their logits.
+        self.sample: tuple[Tensor, Tensor] | None = None
 
     def tied(self, network: "Network") -> tuple[Tensor, Tensor | None]:
         """The last layer's weight and bias. Spare embedding rows are never predicted."""
         table = network.embeddings.word.weight
+        if self.sample:
+            entries, bias = self.sample
+            bias = bias if self.bias is None else bias + self.bias.index_select(0, entries)
+            return table.index_select(0, entries), bias
         if self.entries < len(table):
             return table[: self.entries], None if self.bias is None else self.bias[: self.entries]
         return table, self.bias

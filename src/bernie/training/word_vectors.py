@@ -1,0 +1,44 @@
+"""Word vectors from counts of neighbours, which take a second where gradients take minutes.
+
+They are the main directions of each token's positive pointwise mutual information with the tokens
+just before and after it (Levy and Goldberg 2014).
+"""
+
+import numpy as np
+import scipy.sparse
+import torch
+from torch import Tensor
+
+from bernie.data.batch import Ints
+
+SMOOTHING = 0.75  # an exponent on a neighbour's count, so that rare ones count for less
+STRENGTH = 0.5  # an exponent on the singular values
+REFINEMENTS = 1
+
+
+def word_vectors(tokens: Ints, entries: int, width: int) -> Tensor:
+    """[entries, width], of length 1, or 0 for an entry that the text says nothing of."""
+    ones = np.ones(len(tokens) - 1, np.float32)
+    follows = scipy.sparse.csr_array((ones, (tokens[:-1], tokens[1:])), shape=(entries, entries))
+    table = scipy.sparse.hstack([_association(follows), _association(follows.T)]).tocsr()
+    vectors = _main_directions(table, min(width, entries))
+    vectors = torch.nn.functional.pad(vectors, (0, width - vectors.shape[1]))
+    return torch.nn.functional.normalize(vectors, eps=1e-3)
+
+
+def _association(counts: scipy.sparse.sparray) -> scipy.sparse.sparray:
+    own, neighbours, pairs = counts.sum(1), counts.sum(0) ** SMOOTHING, counts.tocoo(copy=True)
+    expected = own[pairs.row] * neighbours[pairs.col] / neighbours.sum()
+    pairs.data = np.log(pairs.data / expected).clip(min=0)
+    pairs.eliminate_zeros()
+    return pairs
+
+
+def _main_directions(table: scipy.sparse.sparray, count: int) -> Tensor:
+    """A randomised singular value decomposition (Halko et al. 2011)."""
+    basis = torch.randn(table.shape[0], count)
+    for _ in range(1 + REFINEMENTS):
+        basis = torch.linalg.qr(torch.from_numpy(table @ (table.T @ basis.numpy()))).Q
+    projected = torch.from_numpy(table.T @ basis.numpy())
+    squares, turn = torch.linalg.eigh(projected.T @ projected)
+    return basis @ turn * squares.clamp(min=0) ** (STRENGTH / 2)

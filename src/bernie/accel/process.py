@@ -2,6 +2,9 @@
 
 import ctypes
 import platform
+import time
+
+RETURN_STEPS, RETURN_SECONDS = 20, 10.0
 
 
 def dismiss_helper_threads() -> None:
@@ -20,3 +23,18 @@ def keep_freed_pages(*, training: bool) -> None:
         libc.mallopt(mmap_threshold, 2**25)  # the most that older versions take
         libc.mallopt(mmap_max, 0 if training else 65536)  # the second is its default
         libc.mallopt(trim_threshold, 2**31 - 1 if training else 2**28)
+
+
+class PageReturner:
+    """Steps of many shapes leave ever more holes in the heap. Now and then, their pages go back to
+    the kernel; not often, since the next step has to fault in all that it uses."""
+
+    def __init__(self) -> None:
+        self.steps, self.since = 0, time.monotonic()
+
+    def after_step(self) -> None:
+        self.steps += 1
+        if self.steps >= RETURN_STEPS and time.monotonic() - self.since >= RETURN_SECONDS:
+            if platform.libc_ver()[0] == "glibc":
+                ctypes.CDLL(None).malloc_trim(0)
+            self.steps, self.since = 0, time.monotonic()

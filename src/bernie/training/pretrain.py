@@ -49,7 +49,7 @@ def pretrain(
     """Go on training `model`, or train a new one of `size`. Save it in `out` and return it.
 
     `corpus` is a path, a list of paths, a list of dicts, a DataFrame or a `datasets.Dataset`.
-    `time_budget` is in minutes. Other options are the command's flags, such as `lexicon` and `steps`.
+    `time_budget` is in minutes. Other options are the command's flags, such as `lexicon`.
     """
     require_positive(time_budget=time_budget)
     budget = TimeBudget(time_budget) if time_budget else None

@@ -1,7 +1,7 @@
 """One optimizer step: micro-batches, loss normalisation, clipping and the update."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ from torch import Tensor
 
 from bernie.accel.cuda_graphs import use_cuda_graphs
 from bernie.accel.flash_attention import use_flash_attention
-from bernie.accel.process import keep_freed_pages
+from bernie.accel.process import PageReturner, keep_freed_pages
 from bernie.backends.torch import TorchBackend, batch_tokens, loss_counts
 from bernie.data.batch import TASK, Floats, LongText, Sequence, pack
 from bernie.losses import loss_of
@@ -40,6 +40,7 @@ class Learner:
         method: Method = BERT,
     ) -> None:
         keep_freed_pages(training=True)
+        self.pages = PageReturner()
         self.network, self.hardware = network, hardware
         self.frozen, self.dropout = freeze_trunk, 1.0
         self.trunk_states: dict[int, Tensor] = {}  # of a frozen trunk, by the id of a sequence
@@ -89,11 +90,11 @@ class Learner:
         if dropout != self.dropout:
             self.dropout = dropout
             self.network.scale_dropout(dropout, trunk_share=0.0 if self.frozen else dropout)
-        sampled = self.sampled_softmax
-        with (
-            sampled.narrowing(self.network, sequences) if sampled else nullcontext(sequences) as own
-        ):
-            loss = self.accumulate(own)
+        if self.sampled_softmax:
+            with self.sampled_softmax.narrowing(self.network, sequences) as narrowed:
+                loss = self.accumulate(narrowed)
+        else:
+            loss = self.accumulate(sequences)
         gradients = []
         for group in [group for optimizer in self.optimizers for group in optimizer.param_groups]:
             group["lr"] = lr * group["factor"]
@@ -103,6 +104,7 @@ class Learner:
         # An idle head then has no gradient, so it gets neither momentum nor decay.
         for optimizer in self.optimizers:
             optimizer.zero_grad(set_to_none=True)
+        self.pages.after_step()
         return loss
 
     def accumulate(self, sequences: list[Sequence]) -> Tensor:

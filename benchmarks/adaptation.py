@@ -1,15 +1,22 @@
 """Does adapting a model to a task's unlabelled text raise its score, with few labels?
 
-    python benchmarks/adaptation.py kuake|eprstmt|banking77 [--score-on dev] [--time-budget MINUTES]
+    python benchmarks/adaptation.py kuake|eprstmt|banking77 [--score-on dev] [PRETRAIN FLAGS]
 
 `pretrain` reads the unlabelled text, which holds no dev or test text, and `compare` judges it.
+The dev rows only serve to choose settings. Fine-tuning holds out its own, as it would for a user.
 """
 
+import argparse
 import csv
 import json
+import tempfile
 from collections import defaultdict
+from pathlib import Path
 
 import numpy as np
+from pretraining_common import DATA
+
+from bernie import cli
 
 
 def kuake(data):
@@ -54,3 +61,38 @@ def setting(name, data):
     scored = {row["text"].strip() for row in dev + test}
     unlabelled = [{"text": row["text"]} for row in pool if row["text"].strip() not in scored]
     return model, train, dev, test, unlabelled
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser.add_argument("setting", choices=SETTINGS)
+    parser.add_argument("--data", type=Path, default=DATA)
+    parser.add_argument("--model", help="in place of the setting's own")
+    parser.add_argument("--score-on", choices=("dev", "test"), default="test")
+    parser.add_argument("--seeds", default=5)
+    parser.add_argument("--finetuning-steps", help="in place of the default")
+    flags, further = parser.parse_known_args()
+    model, train, dev, test, unlabelled = setting(flags.setting, flags.data)
+    model, scored = flags.model or model, dev if flags.score_on == "dev" else test
+    with tempfile.TemporaryDirectory() as scratch:
+
+        def file(name, rows):
+            path = Path(scratch, f"{name}.jsonl")
+            path.write_text("\n".join(map(json.dumps, rows)))
+            return path
+
+        def run(*command):
+            cli.main(list(map(str, command)))
+
+        adapted = Path(scratch, "adapted")
+        run("pretrain", file("text", unlabelled), "--model", model, "--out", adapted, *further)
+        run(
+            *("compare", file("train", train), "--test", file("test", scored)),
+            *("--model", model, "--model", adapted, "--seeds", flags.seeds),
+            *("--out", Path(scratch, "comparison")),
+            *(("--steps", flags.finetuning_steps) if flags.finetuning_steps else ()),
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -248,7 +248,7 @@ def test_relevance_names_the_line_of_an_unknown_grade(toy, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name", [name for name in OBJECTIVES.built_in() if not name.endswith(("-mask", "-lm"))]
+    "name", [n for n in OBJECTIVES.built_in() if not n.endswith(("-mask", "-lm", "-words"))]
 )
 def test_a_corpus_of_lone_sentences_is_refused_by_name(tmp_path, name):
     texts = [f"{word} bala" for word in WORDS]

@@ -3,6 +3,8 @@
 import ctypes
 import platform
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 RETURN_STEPS, RETURN_SECONDS = 20, 10.0
 
@@ -23,6 +25,20 @@ def keep_freed_pages(*, training: bool) -> None:
         libc.mallopt(mmap_threshold, 2**25)  # the most that older versions take
         libc.mallopt(mmap_max, 0 if training else 65536)  # the second is its default
         libc.mallopt(trim_threshold, 2**31 - 1 if training else 2**28)
+
+
+@contextmanager
+def onednn_only_for(precision: str) -> Iterator[None]:
+    """oneDNN keeps a kernel for each shape that it meets. Those lie scattered among freed tensors,
+    so the heap keeps growing. In fp32, MKL does the matrix products and the rest is no faster."""
+    from torch import backends
+
+    was = backends.mkldnn.enabled
+    backends.mkldnn.enabled = was and (precision != "fp32" or not backends.mkl.is_available())  # type: ignore[assignment]
+    try:
+        yield
+    finally:
+        backends.mkldnn.enabled = was  # type: ignore[assignment]
 
 
 class PageReturner:

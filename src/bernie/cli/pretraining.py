@@ -162,6 +162,8 @@ def _show(examples: list[dict[str, Any]]) -> None:
         heading = f"Example {number}"
         if "label" in example:
             heading += f", label {example['label']} ({example['label_name']})"
+        if "bag" in example:
+            heading += f", whose first token predicts: {' '.join(example['bag'])}"
         masked, labels = set(example["masked"]), example.get("token_labels")
         shown = []
         for place, (token, fed) in enumerate(

@@ -13,6 +13,7 @@ def finetune(
     model: str,
     out: str,
     dev: str | None = None,
+    unlabelled: str | None = None,
     task: str | None = None,
     pooling: Literal["cls", "pair"] = "cls",
     freeze_trunk: bool = False,
@@ -33,6 +34,8 @@ def finetune(
         The folder for the model, its metrics and its report.
     dev
         The file that picks the best checkpoint. Without it, a tenth of TRAIN is held out.
+    unlabelled
+        More text like TRAIN's, without labels. The model adapts to it first, for up to 30 minutes.
     task
         Such as classify, multilabel, regress, tag, qa, rank or generate, or FILE.py:Class for one
         of your own. It is inferred where the file leaves no doubt.
@@ -49,6 +52,7 @@ def finetune(
         model=model,
         out=out,
         dev=dev,
+        unlabelled=unlabelled,
         task=task,
         pooling=pooling,
         freeze_trunk=freeze_trunk,

@@ -102,6 +102,10 @@ class TokenObjective(Objective):
         self.annotate(examples, rng)
         return examples
 
+    def has_labelled(self, examples: Examples) -> bool:
+        """Or has another objective, with the same head?"""
+        return self.head in examples.token_labels
+
     def annotate(self, examples: Examples, rng: np.random.Generator) -> None:
         labels = self.label(examples, rng)
         examples.token_labels[self.head] = np.where(examples.is_text, labels, NO_LABEL)

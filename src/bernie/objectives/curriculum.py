@@ -156,7 +156,7 @@ class Feed:
         if self.curriculum.recipe.join and leader.takes_token_losses:
             # Of several ways to mask, the leader's is used, or else the last that the stage lists.
             for other in reversed(self.schedule.stages[stage]):
-                if other in token_level and token_level[other].head not in examples.token_labels:
+                if other in token_level and not token_level[other].has_labelled(examples):
                     token_level[other].annotate(examples, rng)
         return name, examples
 

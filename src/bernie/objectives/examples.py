@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from bernie.data.batch import CLS_POSITION, Ints, Sequence, Target, ranges
+from bernie.data.batch import CLS_POSITION, MLM, Ints, Sequence, Target, ranges
 from bernie.data.tokenizer import Tokenizer
 
 NO_LABEL = -1
@@ -24,6 +24,7 @@ class Examples:
     roles: bool = False  # `type_ids` were changed to dialogue roles
     labels: dict[str, Ints] = field(default_factory=dict)  # by head, one per example
     token_labels: dict[str, Ints] = field(default_factory=dict)  # by head, one per token
+    bag: Ints | None = None  # one per token: masked-LM labels that the first token predicts
 
     @classmethod
     def join(
@@ -59,8 +60,9 @@ class Examples:
         """The head's labels, and for each the number of its example."""
         if head in self.labels:
             return self.labels[head], np.arange(len(self.lengths))
-        labels = self.token_labels.get(head, np.full_like(self.tokens, NO_LABEL))
-        return labels[labels != NO_LABEL], self.owners[labels != NO_LABEL]
+        arrays = [self.token_labels.get(head), self.bag if head == MLM else None]
+        labels = np.array([own for own in arrays if own is not None], int).ravel()
+        return labels[labels != NO_LABEL], np.resize(self.owners, len(labels))[labels != NO_LABEL]
 
     def spans(self) -> list[slice]:
         """Where each example lies in the arrays."""
@@ -77,6 +79,12 @@ class Examples:
             for head, labels in self.token_labels.items():
                 if len(positions := (labels[span] != NO_LABEL).nonzero()[0]):
                     targets[head] = Target(positions, labels[span][positions])
+            if self.bag is not None and len(words := self.bag[span][self.bag[span] != NO_LABEL]):
+                masked = targets.get(MLM, Target(words[:0], words[:0]))
+                targets[MLM] = Target(
+                    np.r_[CLS_POSITION.repeat(len(words)), masked.positions],
+                    np.r_[words, masked.labels],
+                )
             if targets:
                 inputs, type_ids = self.inputs[span], self.type_ids[span]
                 sequences.append(Sequence(inputs, type_ids, targets, task_id, self.roles))

@@ -16,9 +16,10 @@ from bernie.checkpoint.load import load_checkpoint
 from bernie.checkpoint.own_parts import require_parts
 from bernie.checkpoint.publish import write_description
 from bernie.data.batch import TASK
-from bernie.data.readers import read_inputs, read_labelled
+from bernie.data.readers import read_labelled
+from bernie.data.readers.inputs import read_unlabelled
 from bernie.data.records import Record
-from bernie.data.text import StrPath, suffix_of
+from bernie.data.text import StrPath
 from bernie.errors import BernieError, note
 from bernie.options import (
     ReadOptions,
@@ -142,9 +143,7 @@ def _read(
         held = given.records
     records = data.records
     if unlabelled is not None:
-        lines = isinstance(unlabelled, str | Path) and suffix_of(unlabelled) == ".txt"
-        own = ReadOptions(encoding=reading.encoding) if lines else reading
-        further = list(read_inputs(unlabelled, own, fields, parts=parts))
+        further = read_unlabelled(unlabelled, reading, fields, parts)
         task.require_readable("--unlabelled", further)
         records = records + further
     judged = {(record.text, record.pair) for record in held}

@@ -19,7 +19,7 @@ from bernie.predictor import Predictor
 from bernie.report.errors import check_errors_file, errors_command, write_errors
 from bernie.tasks.base import Task, TaskSpec
 from bernie.tasks.whole_text import WholeText
-from bernie.training import defaults, loop, start, task_head
+from bernie.training import adaptation, defaults, loop, start, task_head
 from bernie.training.dev_set import DevSet
 from bernie.training.fingerprints import records_fingerprint
 from bernie.training.holdout import hold_out
@@ -39,6 +39,7 @@ def finetune(
     model: Model,
     out: StrPath,
     dev: Any = None,
+    unlabelled: Any = None,
     task: str | type[Task] | None = None,
     pooling: Pooling = "cls",
     freeze_trunk: bool = False,
@@ -48,12 +49,13 @@ def finetune(
     """Train `model` on labelled data, keep its best weights in `out`, and return it.
 
     `train` and `dev` are paths, lists of dicts, DataFrames or `datasets.Dataset`s. Without `dev`,
-    a tenth of `train` is held out. `errors` is a file for the dev examples that the model gets
-    wrong. A `task` of your own is its class, or "file.py:Class". Other options are the command's
-    flags, such as `epochs`.
+    a tenth of `train` is held out. The model is first adapted to `unlabelled`, if that is given.
+    `errors` is a file for the dev examples that the model gets wrong. A `task` of your own is its
+    class, or "file.py:Class". Other options are the command's flags, such as `epochs`.
     """
     reading, training, running = split_options(options, ReadOptions, TrainOptions, RunOptions)
-    with RunFolder(out, training) as folder:
+    inner = None if unlabelled is None else adaptation.FOLDER
+    with RunFolder(out, training, inner) as folder:
         if errors is not None and folder.writes:
             check_errors_file(errors, training.overwrite, [train, dev])
         task_data = read_task_data(train, task, pooling, reading, running, columns_of=model)
@@ -74,6 +76,10 @@ def finetune(
 
         command = errors_command(out, train if dev is None else dev, reading, running.parts)
         dev_set = DevSet(learned, records, held, command, whole_run=not training.resume)
+        if unlabelled is not None:
+            del checkpoint  # frees its weights
+            model = adaptation.adapt(model, unlabelled, task_data, dev_set, folder.path, training)
+            checkpoint, _ = starting_point(model, task_data, freeze_trunk)
         checkpoint, job = finetuning_job(dev_set, data.name, checkpoint, training, freeze_trunk)
         checkpoint.spec = checkpoint.spec.model_copy(update={"columns": data.columns})
         loop.train(checkpoint, job, folder, training, running)

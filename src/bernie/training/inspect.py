@@ -70,6 +70,8 @@ def _describe(objective: Objective, examples: Examples) -> Iterator[dict[str, An
                 shown["masked"] = [int(place)]
         elif head == LM:
             shown["next"] = [vocabulary[i] for i in examples.token_labels[head][span]]
+        elif examples.bag is not None:
+            shown["bag"] = [vocabulary[i] for i in examples.bag[span] if i != NO_LABEL]
         elif head != MLM:
             labels = examples.token_labels[head][span].tolist()
             shown["token_labels"] = [None if label == NO_LABEL else label for label in labels]

@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from bernie.accel.process import onednn_only_for
 from bernie.backends.build import build
 from bernie.backends.torch import TorchBackend
 from bernie.checkpoint.load import Checkpoint
@@ -177,8 +178,9 @@ class _Loop:
         saved = time.monotonic()
         if at.step == 0 and 0 in job.validate_at:
             self._validate()
+        precision = self.learner.hardware.precision
         progress = Progress(job.steps, at.step, at.tokens, job.advice_if_long)
-        with deferred_interrupts() as stop, progress:
+        with deferred_interrupts() as stop, progress, onednn_only_for(precision):
             while at.step < job.steps:
                 sequences = job.sequences(at.step)
                 lr = job.lr * job.method.rate_share(at.step, job.steps)

@@ -37,9 +37,10 @@ _WRITTEN = (
 class RunFolder:
     """Nothing is written before `begin`, and an earlier run stays whole until `finish`."""
 
-    def __init__(self, out: StrPath, options: TrainOptions) -> None:
+    def __init__(self, out: StrPath, options: TrainOptions, inner: str | None = None) -> None:
+        """`inner` names the folder of a run within this one, which guards it by itself."""
         self.path = output_path(out)
-        self.options = options
+        self.options, self._inner = options, inner
         self.states = self.path / "resume"
         self.settings = self.states / "settings.json"
         self.record = self.path / RUN_FILE  # the settings, once the run has finished
@@ -117,7 +118,10 @@ class RunFolder:
     def _is_empty(self) -> bool:
         """Or as good as: a run that was killed as it began leaves these."""
         traces = {self.path / _LOCK, self.states, self.settings.with_suffix(".tmp")}
-        return all(entry in traces for entry in self.path.rglob("*"))
+        return all(
+            entry in traces or entry.relative_to(self.path).parts[0] == self._inner
+            for entry in self.path.rglob("*")
+        )
 
     def begin(self, identity: dict[str, Any]) -> None:
         """Take the folder, for a new run or for the one that is to be resumed."""

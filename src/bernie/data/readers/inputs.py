@@ -20,6 +20,7 @@ from bernie.data.readers.table import Cells
 from bernie.data.readers.tags import holds_tags, split_cell
 from bernie.data.readers.typed_files import is_frame
 from bernie.data.records import MAX_RECORD_CHARS, Record
+from bernie.data.text import suffix_of
 from bernie.errors import BernieError, note
 from bernie.options import ReadOptions
 
@@ -39,6 +40,15 @@ def read_inputs(
     if is_path(data) or is_frame(data) or hasattr(data, "features") or not _is_sequence(data):
         return builder.from_table(data)
     return builder.from_items(data)
+
+
+def read_unlabelled(
+    data: Any, options: ReadOptions, fields: Fields, parts: Collection[str]
+) -> list[Record]:
+    """Text that goes with a labelled file. That file's columns do not apply to plain lines."""
+    lines = is_path(data) and suffix_of(data) == ".txt"
+    own = ReadOptions(encoding=options.encoding) if lines else options
+    return list(read_inputs(data, own, fields, parts=parts))
 
 
 def _is_sequence(data: Any) -> bool:

@@ -1,6 +1,6 @@
 """The memory of a command over time, as the most that it held in each tenth of its run.
 
-python benchmarks/memory.py bernie pretrain wiki/ --size tiny --recipe ernie-3.0 --steps 2000 --out m
+python benchmarks/memory.py bernie pretrain wiki/ --size tiny --recipe ernie-3.0 --out new
 """
 
 import sys

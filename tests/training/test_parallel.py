@@ -20,6 +20,8 @@ from bernie.training.world import World
 
 MODES = {"ddp": {}, "fsdp": {"shard": True}}
 JOBS = ["classify", "one-row-batches", "long-texts", "ernie-1.0", "ernie-2.0", "ernie-3.0"]
+JOBS += ["new"]
+RESUMED = ["classify", "ernie-3.0", "new"]
 
 
 def start_two(work, todo):
@@ -83,6 +85,7 @@ def specs(work):
         "ernie-1.0": pretrain | {"recipe": "ernie-1.0", "dialogues": str(work / "dialogues.jsonl")},
         "ernie-2.0": pretrain | {"recipe": "ernie-2.0"},
         "ernie-3.0": pretrain | {"recipe": "ernie-3.0"},
+        "new": pretrain | {"model": None, "size": "tiny", "lr": 2e-4},
     }
 
 
@@ -91,12 +94,12 @@ def together(work, specs):
     todo = []
     for mode, options in MODES.items():
         todo += [specs[name] | options | {"out": str(work / mode / name)} for name in JOBS]
-        for name in ("classify", "ernie-3.0"):
+        for name in RESUMED:
             job = specs[name] | options | {"out": str(work / mode / f"{name}-resumed")}
             todo += [job | {"signal_at": 5}, job | {"resume": True}]
     codes, notes = start_two(work, todo)
     assert codes == [0, 0], notes
-    assert notes.count("Resuming after step 5") == 4
+    assert notes.count("Resuming after step 5") == len(MODES) * len(RESUMED)
 
 
 def metrics(folder):
@@ -118,7 +121,7 @@ def test_two_processes_match_one(work, specs, together, name):
 
 
 @pytest.mark.parametrize("mode", MODES)
-@pytest.mark.parametrize("name", ["classify", "ernie-3.0"])
+@pytest.mark.parametrize("name", RESUMED)
 def test_a_signal_to_one_process_stops_both_and_resuming_is_exact(work, together, mode, name):
     unbroken, resumed = (work / mode / n / "model.safetensors" for n in (name, f"{name}-resumed"))
     assert resumed.read_bytes() == unbroken.read_bytes()

@@ -1,0 +1,94 @@
+"""The parts of the method that trains a new model."""
+
+from itertools import pairwise
+
+import numpy as np
+import pytest
+import scipy.special
+import torch
+import transformers
+from objectives.toy import as_texts, make_documents
+
+import bernie
+from bernie.training.method import BERT, Method
+from bernie.training.muon import Muon, orthogonalised
+from bernie.training.sampled_softmax import SampledSoftmax
+from bernie.training.word_vectors import word_vectors
+
+ONE, ZERO = torch.ones(()), torch.zeros(())
+
+
+@pytest.mark.parametrize("method", [BERT, Method(warmup=0.05, hold=0.6)])
+@pytest.mark.parametrize("steps", [1, 2, 7, 200])
+def test_the_rate_rises_to_its_peak_and_falls_but_never_to_zero(method, steps):
+    shares = [method.rate_share(step, steps) for step in range(steps)]
+    peak = shares.index(1.0)
+    assert min(shares) > 0 and all(a < b for a, b in pairwise(shares[: peak + 1]))
+    assert shares[peak:] == sorted(shares[peak:], reverse=True)
+
+
+@pytest.mark.parametrize("shape", [(3, 16, 48), (3, 48, 16)])
+def test_an_update_keeps_its_singular_vectors_and_levels_their_values(shape):
+    stack = torch.randn(shape, generator=torch.Generator().manual_seed(0))
+    left, _, right = torch.linalg.svd(stack, full_matrices=False)
+    values = left.mT @ orthogonalised(1e-4 * stack) @ right.mT
+    diagonal = values.diagonal(dim1=1, dim2=2)
+    torch.testing.assert_close(values, diagonal.diag_embed(), atol=1e-3, rtol=0)
+    assert diagonal.min() > 0.6 and diagonal.max() < 1.3
+
+
+def test_muon_takes_the_steps_of_torchs_own():
+    generator = torch.Generator().manual_seed(0)
+    ours = [torch.randn(shape, generator=generator) for shape in [(8, 24), (8, 24), (24, 8)]]
+    theirs = [weight.clone() for weight in ours]
+    muon = Muon(ours, 0.1, torch.float32)
+    muon.param_groups[0]["lr"] = 0.1
+    reference = torch.optim.Muon(theirs, 0.1, 0.1, adjust_lr_fn="match_rms_adamw")
+    for _ in range(4):
+        for own, other in zip(ours, theirs, strict=True):
+            other.grad = torch.randn(own.shape, generator=generator)
+            own.grad = 3 * other.grad
+        muon.update(3 * ONE, ZERO)
+        reference.step()
+    torch.testing.assert_close(ours, theirs, atol=5e-3, rtol=0)  # it multiplies in bf16
+
+
+def test_a_skipped_step_leaves_no_trace():
+    weight = torch.eye(4)
+    muon = Muon([weight], 0.1, torch.float32)
+    muon.param_groups[0]["lr"], weight.grad = 0.1, torch.full((4, 4), torch.inf)
+    muon.update(torch.nan * ONE, ONE)
+    assert weight.equal(torch.eye(4)) and not muon.momentum(weight).any()
+
+
+def test_the_sampled_denominator_is_right_on_average():
+    rng = np.random.default_rng(0)
+    frequencies = 1 / np.arange(1, 3001)
+    logits = np.log(frequencies) + rng.normal(size=3000)
+    softmax, estimates = SampledSoftmax(frequencies / frequencies.sum(), 100), []
+    for _ in range(300):
+        entries, log_weights = softmax.columns(targets := rng.integers(3000, size=50))
+        assert np.isin(targets, entries).all() and len(entries) == 256
+        assert not log_weights[entries.searchsorted(targets)].any()
+        estimates.append(np.exp(logits[entries] + log_weights).sum())
+    assert np.log(np.mean(estimates)) == pytest.approx(scipy.special.logsumexp(logits), abs=0.02)
+
+
+def test_tokens_with_the_same_neighbours_get_like_vectors():
+    rng = np.random.default_rng(0)
+    tokens = np.arange(6000) % 3 * 5 + rng.integers(5, size=6000)  # three classes take turns
+    torch.manual_seed(0)
+    vectors = word_vectors(tokens, 16, 3)
+    same = torch.arange(15)[:, None] // 5 == torch.arange(15) // 5
+    likeness = vectors[:15] @ vectors[:15].T
+    assert likeness[same].min() > 0.9 and likeness[~same].abs().max() < 0.1
+    assert not vectors[15].any()
+
+
+def test_transformers_sees_a_new_model_attend_to_its_neighbours(tmp_path):
+    rows = [{"text": text} for text in as_texts(make_documents())]
+    bernie.pretrain(rows, size="tiny", steps=1, lr=1e-30, out=tmp_path, precision="fp32")
+    model = transformers.AutoModelForMaskedLM.from_pretrained(tmp_path, attn_implementation="eager")
+    ids = torch.randint(5, model.config.vocab_size, (1, 60), generator=torch.manual_seed(0))
+    before, after = model(ids, output_attentions=True).attentions[0][0]
+    assert before.diagonal(-1).mean() > 0.7 and after.diagonal(1).mean() > 0.7

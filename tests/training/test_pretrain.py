@@ -184,8 +184,8 @@ def test_inspect_prints_text(corpus, bert, capsys):
 
 def test_inspect_shows_what_the_first_step_trains_on(corpus, bert, tmp_path, monkeypatch):
     fed, build = [], Feed.__call__
-    monkeypatch.setattr(Feed, "__call__", lambda *given: fed.extend(build(*given)) or fed)
-    model = bernie.pretrain(corpus, model=bert, out=tmp_path, steps=1, **QUICK)
+    monkeypatch.setattr(Feed, "__call__", lambda *given: fed.append(build(*given)) or fed[-1])
+    model = bernie.pretrain(corpus, model=bert, out=tmp_path, recipe="ernie-1.0", steps=3, **QUICK)
     shown = bernie.inspect(corpus, model=bert, objective="token-mask", count=4, max_length=48)
-    inputs = [[model.tokenizer.vocabulary[i] for i in sequence.ids] for sequence in fed]
+    inputs = [[model.tokenizer.vocabulary[i] for i in sequence.ids] for sequence in fed[0]]
     assert inputs == [example["inputs"] for example in shown]

@@ -24,6 +24,7 @@ WORD_STD = 0.2
 COUNTED_SHARE = 0.95
 COUNTED_WIDTH = 256
 COPY_GAIN = 1.0
+CLS_FREE, LAST = 1, 1.0
 EYE, PRIOR, CENTRE, HEAD_GAIN, FFN_STD = 1, 1, 1, 1.0, 0.02
 
 
@@ -59,7 +60,8 @@ def start_locally(network: Network, text: TextSample | None) -> None:
                 torch.nn.init.orthogonal_(layer.weight, COPY_GAIN)
         for layer in filter(None, (block.up, block.gate)):
             layer.weight *= FFN_STD / 0.02
-        for head in range(min(block.heads, LOCAL_HEADS)):
+        last = block is blocks[-1] or not any(block is b for b in network.blocks)
+        for head in range(int(min(block.heads, LOCAL_HEADS) * (LAST if last else 1))):
             shift = (head // 2 + 1) * (1 if head % 2 else -1)  # -1, 1, -2, 2
             if isinstance(block.relative, RelativePositions):
                 _aim_relative(block.relative, head, shift)
@@ -91,6 +93,8 @@ def _write_waves(network: Network) -> None:
     energy = POSITION_SHARE / (1 - POSITION_SHARE) * (width - 2 * WAVES) * WORD_STD**2
     waves = torch.cat([angles.cos(), angles.sin()], 1)
     embeddings.position.weight[:, : 2 * WAVES] = waves * (energy / WAVES) ** 0.5
+    if CLS_FREE:
+        embeddings.position.weight[0] = 0
 
 
 def _aim_absolute(block: Block, head: int, shift: int) -> None:

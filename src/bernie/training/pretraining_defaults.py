@@ -12,7 +12,7 @@ WINDOW = 128
 _FROM_SCRATCH, _FROM_CHECKPOINT = (10_000, 40), (1_000, 3)
 # Up to so many examples in the first objective's epoch, this batch size.
 _BATCH_SIZES = ((2_000, 16), (500_000, 32), (5_000_000, 128), (math.inf, 256))
-SCRATCH = Method(local_start=True, muon=True, adam_rate=0.5, dropout=0.0, sampled_entries=512)
+SCRATCH = Method(local_start=True, muon=True, dropout=0.0, sampled_entries=512)
 
 
 def window(spec: ModelSpec, max_length: int | None) -> int:
@@ -22,7 +22,7 @@ def window(spec: ModelSpec, max_length: int | None) -> int:
 
 def recipe(data: DataOptions, fresh: bool) -> Recipe:
     masking = "knowledge-mask" if data.lexicon or data.phrases else "token-mask"
-    objectives: dict[str, dict[str, float]] = {masking: {"rate": 0.3, "share": 3}}
+    objectives: dict[str, dict[str, float]] = {masking: {"rate": 0.4, "share": 3}}
     if data.dialogues:
         objectives["dialogue"] = {}
     settings = {"schedule": "joint", "task_embedding": False}

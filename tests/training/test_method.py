@@ -10,6 +10,7 @@ import transformers
 from objectives.toy import as_texts, make_documents
 
 import bernie
+from bernie.objectives.text import TextSample
 from bernie.training.method import BERT, Method
 from bernie.training.muon import Muon, orthogonalised
 from bernie.training.sampled_softmax import SampledSoftmax
@@ -78,10 +79,10 @@ def test_tokens_with_the_same_neighbours_get_like_vectors():
     rng = np.random.default_rng(0)
     tokens = np.arange(6000) % 3 * 5 + rng.integers(5, size=6000)  # three classes take turns
     torch.manual_seed(0)
-    vectors = word_vectors(tokens, 16, 3)
+    vectors = word_vectors(TextSample(tokens, np.bincount(tokens, minlength=16) / 6000), 3)
     same = torch.arange(15)[:, None] // 5 == torch.arange(15) // 5
     likeness = vectors[:15] @ vectors[:15].T
-    assert likeness[same].min() > 0.9 and likeness[~same].abs().max() < 0.1
+    assert likeness[same].min() > 0.9 and likeness[~same].max() < 0
     assert not vectors[15].any()
 
 

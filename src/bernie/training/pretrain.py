@@ -81,7 +81,7 @@ def pretrain(
         sources = Sources(corpus, checkpoint.tokenizer, window, data, reading)
         curriculum = Curriculum(chosen, classes, sources, lenient=lenient)
         fresh = model is None
-        method = begun.method if begun else defaults.method(checkpoint.spec, fresh)
+        method = begun.method if begun else defaults.method(fresh)
         given = begun.fill(training) if begun else training
         plan = Plan(curriculum, checkpoint.spec, method, given, fresh)
         checkpoint = fit_to_objectives(checkpoint, curriculum, fresh=fresh)

@@ -29,7 +29,7 @@ def recipe(data: DataOptions, fresh: bool) -> Recipe:
     return Recipe.model_validate(settings | {"objectives": objectives})
 
 
-def method(spec: ModelSpec, fresh: bool) -> Method:
+def method(fresh: bool) -> Method:
     return SCRATCH if fresh else BERT
 
 

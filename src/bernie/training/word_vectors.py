@@ -8,22 +8,27 @@ import numpy as np
 import scipy.sparse
 import torch
 from torch import Tensor
+from torch.nn.functional import normalize, pad
 
-from bernie.data.batch import Ints
+from bernie.objectives.text import TextSample
 
 SMOOTHING = 0.75  # an exponent on a neighbour's count, so that rare ones count for less
 STRENGTH = 0.5  # an exponent on the singular values
 REFINEMENTS = 1
 
 
-def word_vectors(tokens: Ints, entries: int, width: int) -> Tensor:
+def word_vectors(text: TextSample, width: int) -> Tensor:
     """[entries, width], of length 1, or 0 for an entry that the text says nothing of."""
+    tokens, entries = text.tokens, len(text.frequencies)
     ones = np.ones(len(tokens) - 1, np.float32)
     follows = scipy.sparse.csr_array((ones, (tokens[:-1], tokens[1:])), shape=(entries, entries))
     table = scipy.sparse.hstack([_association(follows), _association(follows.T)]).tocsr()
     vectors = _main_directions(table, min(width, entries))
-    vectors = torch.nn.functional.pad(vectors, (0, width - vectors.shape[1]))
-    return torch.nn.functional.normalize(vectors, eps=1e-3)
+    vectors = normalize(pad(vectors, (0, width - vectors.shape[1])), eps=1e-3)
+    known = vectors.norm(dim=1, keepdim=True) > 0.5
+    # What all tokens share would only add the same to every logit.
+    mean = torch.from_numpy(text.frequencies).float() @ vectors
+    return normalize(vectors - known * mean, eps=1e-3)
 
 
 def _association(counts: scipy.sparse.sparray) -> scipy.sparse.sparray:

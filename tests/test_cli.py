@@ -144,5 +144,5 @@ def test_the_shipped_example_trains(command, tmp_path):
 
 
 def test_every_task_can_be_asked_for():
-    names = {"classify", "multilabel", "regress", "tag", "qa", "rank", "generate"}
+    names = {"classify", "multilabel", "regress", "tag", "extract", "qa", "rank", "generate"}
     assert set(TASKS.built_in()) >= names

@@ -34,10 +34,10 @@ def choice(*labels, name="mood"):
 
 def region(start, end, text, label):
     value = {"start": start, "end": end, "text": text, "labels": [label]}
-    return {"from_name": "names", "type": "labels", "value": value}
+    return {"id": text, "from_name": "names", "type": "labels", "value": value}
 
 
-RELATION = {"type": "relation", "from_id": "a", "to_id": "b"}
+RELATION = {"type": "relation", "from_id": "Ann", "to_id": "Rome"}
 CONLLU = (
     "# text = Ann saw Rome\n" + word(1, "Ann", "PER") + word(2, "saw", "_") + word(3, "Rome", "LOC")
 )
@@ -63,7 +63,10 @@ TAGGED = {
         {
             "id": 1,
             "data": "Ann saw Rome",
-            "label": [[0, 3, "PER"], [8, 12, "LOC"]],
+            "label": [
+                {"id": 1, "start_offset": 0, "end_offset": 3, "label": "PER"},
+                {"id": 2, "start_offset": 8, "end_offset": 12, "label": "LOC"},
+            ],
             "relations": [{"from_id": 1, "to_id": 2, "type": "Saw"}],
             "Comments": [],
         }
@@ -75,8 +78,12 @@ TAGGED = {
 @pytest.mark.parametrize("known", [{}, {"task": "tag", "labels": ("O", "B-PER", "B-LOC")}])
 def test_tagging_layouts_agree(read, capsys, name, known):
     (record,) = read(TAGGED[name], name, **known).records
+    linked = "relation" in TAGGED[name]
+    assert [(r.subject.text, r.object.text) for r in record.relations] == [("Ann", "Rome")] * (
+        linked and not known
+    )
     assert (record.text, record.spans) == ("Ann saw Rome", [("PER", 0, 3), ("LOC", 8, 12)])
-    assert ("Relations left unread" in capsys.readouterr().err) == ("relation" in TAGGED[name])
+    assert ("Relations left unread" in capsys.readouterr().err) == (linked and bool(known))
 
 
 @pytest.mark.parametrize("header", [["sentence_id,words,labels"], []])
@@ -113,10 +120,10 @@ def test_a_brat_folder(tmp_path, capsys):
     write_brat(tmp_path, "a", "Ann New and Rio", ann)
     write_brat(tmp_path, "b", "Nobody", "")
     (tmp_path / "c.txt").write_text("Not yet labelled")
-    data = read_labelled(tmp_path, ReadOptions())
+    data = read_labelled(tmp_path, ReadOptions(), "tag")
     assert (len(data.records), mentions(data)) == (2, [("P", "Ann"), ("L", "New"), ("L", "Rio")])
     notes = capsys.readouterr().err
-    assert "only entities are trained on: 1" in notes
+    assert "only --task extract trains on them: 1" in notes
     assert "want of an .ann file: 1" in notes
     write_brat(tmp_path, "b", "Nobody", "\nT1\tP zero 3\tNob\n")
     with pytest.raises(BernieError, match=r"b.ann, line 2: .* no brat annotation"):

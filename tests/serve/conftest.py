@@ -20,6 +20,13 @@ SPECS = [
     TaskSpec("multilabel", ("a", "b", "c"), pair=False),
     TaskSpec("regress", pair=True),
     TaskSpec("tag", ("O", "B-LOC", "I-LOC")),
+    TaskSpec(
+        "extract",
+        ("entity:LOC", "relation:in"),
+        pair=False,
+        ends={"relation:in": [("entity:LOC", "entity:LOC")]},
+        span_threshold=0.9,
+    ),
     TaskSpec("qa", pair=True),
     TaskSpec("rank", ("0", "1"), pair=True),
     TaskSpec("generate", pair=False, max_answer=5),

@@ -14,6 +14,7 @@ INPUTS = {
     "classify": TEXTS,
     "regress": [["好", "差"], {"text": "北京", "pair": "上海"}],
     "tag": [*TEXTS, {"tokens": ["他", "在", "北京"]}],
+    "extract": [*TEXTS, {"tokens": ["他", "在", "北京"]}],
     "qa": [QUESTION, {"question": "谁"}],
     "rank": [QUESTION, ["在哪里", "北京"]],
     "generate": ["你好", "今天"],

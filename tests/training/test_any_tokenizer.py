@@ -123,10 +123,10 @@ def test_entities_and_answers_have_exact_offsets(model, tmp_path):
         {"text": text, "entities": [{"type": "PER", "start": at, "end": at + len(name)}]}
         for text, (at, name) in cases
     ]
-    tagger = bernie.finetune(rows, dev=rows, out=tmp_path / "tag", **options)
-    assert [[(e["start"], e["text"]) for e in r["entities"]] for r in tagger.predict(texts)] == [
-        [span] for span in spans
-    ]
+    for task in "tag", "extract":
+        tagger = bernie.finetune(rows, dev=rows, task=task, out=tmp_path / task, **options)
+        found = [[(e["start"], e["text"]) for e in r["entities"]] for r in tagger.predict(texts)]
+        assert found == [[span] for span in spans]
     rows = [
         {"question": "who", "context": text, "answers": [{"text": name, "answer_start": at}]}
         for text, (at, name) in cases

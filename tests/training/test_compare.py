@@ -151,6 +151,7 @@ def rows_for(task):
             "multilabel": {"text": text + word, "labels": ["a", "b", "c"][i % 3 :]},
             "regress": {"text": text + word, "label": i / 7},
             "tag": {"tokens": [*text, word], "tags": ["O"] * len(text) + ["B-X"]},
+            "extract": {"text": text + word, "triples": [[text[0], "is", word]]},
             "qa": {"question": "在哪里", "context": text + word, "answers": answers},
             "rank": {"question": f"谁{i // 2}", "sentence": text + word, "label": str(i % 2)},
             "generate": {"text": text, "target": word},
@@ -158,7 +159,7 @@ def rows_for(task):
 
 
 @pytest.mark.parametrize(
-    "task", ["multilabel", "regress", "tag", "qa", "rank", "generate", f"{VOTES}:Votes"]
+    "task", ["multilabel", "regress", "tag", "extract", "qa", "rank", "generate", f"{VOTES}:Votes"]
 )
 def test_every_task(compare, models, task, tmp_path):
     if task == "generate":

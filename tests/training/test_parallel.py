@@ -20,7 +20,7 @@ from bernie.training.world import World
 
 MODES = {"ddp": {}, "fsdp": {"shard": True}}
 JOBS = ["classify", "one-row-batches", "long-texts", "ernie-1.0", "ernie-2.0", "ernie-3.0"]
-JOBS += ["new"]
+JOBS += ["new", "extract"]
 RESUMED = ["classify", "ernie-3.0", "new"]
 
 
@@ -78,8 +78,12 @@ def specs(work):
     }
     finetune = common | {"command": "finetune", "data": reviews(20), "dev": reviews(6, 1)[:5]}
     pretrain = common | {"command": "pretrain", "data": corpus, "max_length": 28}
+    facts = [
+        {"text": t, "triples": [[t[0], "is", t[-1]]]} for t in (r["text"] for r in reviews(20))
+    ]
     return {
         "classify": finetune,
+        "extract": finetune | {"data": facts, "dev": facts[:3], "batch_size": 1, "max_length": 20},
         "one-row-batches": finetune | {"batch_size": 1},
         "long-texts": finetune | {"max_length": 8},
         "ernie-1.0": pretrain | {"recipe": "ernie-1.0", "dialogues": str(work / "dialogues.jsonl")},

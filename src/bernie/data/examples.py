@@ -1,6 +1,6 @@
 """Shows a few records as they were read, since the readers' guesses will sometimes be wrong."""
 
-from bernie.data.records import LabelledSet, Record
+from bernie.data.records import Event, LabelledSet, Record, Relation
 from bernie.errors import note
 
 SHOWN, _CANDIDATES = 3, 50
@@ -34,6 +34,7 @@ def _gold(record: Record) -> str:
         parts = [repr(record.gold)]
     elif record.spans is not None:
         parts = [f"{s.type} {quoted(record.text[s.start : s.end])}" for s in record.spans]
+        parts = [*map(_relation, record.relations), *map(_event, record.events), *parts]
     elif record.answers is not None:
         parts = list(dict.fromkeys(quoted(answer.text) for answer in record.answers))
     elif record.value is not None:
@@ -42,3 +43,14 @@ def _gold(record: Record) -> str:
         parts = [quoted(x) for x in ([record.label] if record.label else record.labels or [])]
     shown = ", ".join(parts) or "nothing"
     return shown if len(shown) <= _GOLD_CHARS else f"{shown[:_GOLD_CHARS]}…"
+
+
+def _relation(relation: Relation) -> str:
+    subject, predicate, object, qualifiers = relation
+    slots = "".join(f", {slot} {quoted(value.text)}" for slot, value in qualifiers)
+    return f"{predicate}({quoted(subject.text)}, {quoted(object.text)}{slots})"
+
+
+def _event(event: Event) -> str:
+    arguments = "".join(f", {role} {quoted(own.text)}" for role, own in event.arguments)
+    return f"{event.type}({quoted(event.trigger.text)}{arguments})"

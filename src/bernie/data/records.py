@@ -1,5 +1,6 @@
 """The one shape that every labelled or unlabelled row takes, whatever file it came from."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -21,6 +22,28 @@ class Answer(NamedTuple):
     start: int | None
 
 
+class Mention(NamedTuple):
+    """A part of the text that a relation or an event names. Many files give only its `text`."""
+
+    text: str
+    type: str = ""
+    start: int | None = None
+    end: int | None = None
+
+
+class Relation(NamedTuple):
+    subject: Mention
+    predicate: str
+    object: Mention
+    qualifiers: tuple[tuple[str, Mention], ...] = ()  # DuIE 2.0's further object slots, by name
+
+
+class Event(NamedTuple):
+    type: str
+    trigger: Mention
+    arguments: tuple[tuple[str, Mention], ...] = ()  # each with its role
+
+
 @dataclass(slots=True)
 class Record:
     """One example. Only the gold that the task's `fields` declare is filled in."""
@@ -35,7 +58,9 @@ class Record:
     label: str | None = None  # classify, rank; in generate, the target text
     labels: list[str] | None = None  # multilabel
     value: float | None = None  # regress
-    spans: list[Span] | None = None  # tag
+    spans: list[Span] | None = None  # tag, extract
+    relations: tuple[Relation, ...] = ()  # extract
+    events: tuple[Event, ...] = ()  # extract
     answers: list[Answer] | None = None  # qa; empty when unanswerable
     group: str | None = None  # rank
     gold: Any = None  # of a task that declares `OwnGold`
@@ -48,3 +73,12 @@ class LabelledSet:
     records: list[Record]
     scheme: str = "BIO"  # tag: how the file spelled its tags
     columns: dict[str, str] = field(default_factory=dict)  # by role, for the model to remember
+
+
+def count_overlaps(spans: Iterable[tuple[int, int]]) -> int:
+    """How many spans reach into one that starts earlier, or as early and ends no sooner."""
+    count = reach = 0
+    for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
+        count += start < reach
+        reach = max(reach, end)
+    return count

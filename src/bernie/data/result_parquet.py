@@ -18,6 +18,7 @@ def write_parquet(replay: Callable[[], Iterator[Result]], stream: IO[bytes]) -> 
     for batch in _batches(replay()):
         for key in dict.fromkeys(key for result in batch for key in result):
             types[key] = _widened(types.get(key, pa.null()), [result.get(key) for result in batch])
+    types = {key: None if _has_no_fields(kind) else kind for key, kind in types.items()}
     types.pop(UNREADABLE, None)
     types[UNREADABLE] = pa.bool_()
     schema = pa.schema((key, pa.string() if kind is None else kind) for key, kind in types.items())
@@ -48,6 +49,16 @@ def _widened(known: Any, values: list[Any]) -> Any:
         return pa.unify_schemas(schemas, promote_options="permissive").types[0]
     except (pa.ArrowException, OverflowError):
         return None
+
+
+def _has_no_fields(kind: Any) -> bool:
+    """Parquet cannot hold an object, at any depth, that is empty in every row."""
+    import pyarrow as pa
+
+    if kind is None:
+        return False
+    inner = (kind.field(number).type for number in range(kind.num_fields))
+    return kind == pa.struct([]) or any(map(_has_no_fields, inner))
 
 
 def _as_text(value: Any) -> str | None:

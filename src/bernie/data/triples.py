@@ -11,6 +11,7 @@ import numpy as np
 from bernie.data.batch import Ints
 from bernie.data.corpus import WORD_START, Corpus
 from bernie.data.corpus.trie import Trie
+from bernie.data.readers.cells import structured
 from bernie.data.readers.json_files import json_values
 from bernie.data.readers.names import fold
 from bernie.data.readers.sources import Source
@@ -28,6 +29,7 @@ _FIELDS = [
     ("name", "attrname", "attrvalue"),
     ("头实体", "关系", "尾实体"),
 ]
+_RESULTS = ("entities", "relations", "events")  # the columns in which `predict` writes lists
 _SENTENCES_AT_ONCE = 20_000
 
 
@@ -69,8 +71,10 @@ def _table_values(source: Source) -> Iterator[tuple[str, Any]]:
     for number, cells in source.grid(source.list_separator()):
         where, width = f"{source.prefix}{number}", len(header) or 3
         # Only all three names make a header: "name" or "类型" alone is a usual relation.
-        if number == 1 and any(set(map(fold, cells)) >= set(fields) for fields in _FIELDS):
+        if number == 1 and any(set(map(fold, cells)) >= set(own) for own in (*_FIELDS, _RESULTS)):
             header = cells
+        elif len(cells) == width and set(header) >= set(_RESULTS):
+            yield where, structured(cells[header.index("relations")])
         elif len(cells) == width:
             yield where, dict(zip(header, cells, strict=True)) if header else cells
         elif "".join(cells).strip():
@@ -101,7 +105,8 @@ def _walk(value: Any, may_be_triple: bool = True) -> Iterator[Triple]:
 
 
 def _text(value: Any) -> str:
-    value = value.get("@value") if isinstance(value, dict) else value  # DuIE and CMeIE
+    if isinstance(value, dict):  # an object in DuIE and CMeIE, or a span that `predict` wrote
+        value = value.get("@value", value.get("text"))
     return "" if value is None else str(value).strip()
 
 

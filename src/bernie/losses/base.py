@@ -1,12 +1,17 @@
 """What every loss provides."""
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, ClassVar, Literal
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+from numpy.typing import NDArray
 
 from bernie.data.batch import Floats, Ints
 
 if TYPE_CHECKING:
     from torch import Tensor
+
+Place = Callable[[NDArray], "Tensor"]
 
 
 class Loss(ABC):
@@ -18,8 +23,12 @@ class Loss(ABC):
     # rows of a step at once, however many passes and processes compute them.
     whole_step: ClassVar[bool] = False
 
+    def placed(self, labels: NDArray, counts: Ints, place: Place) -> Any:
+        """The labels as the loss is given them. `place` puts an array on the logits' device."""
+        return place(labels)
+
     @abstractmethod
-    def __call__(self, logits: "Tensor", labels: "Tensor", counts: Ints) -> "Tensor":
+    def __call__(self, logits: "Tensor", labels: Any, counts: Ints) -> "Tensor":
         """The loss of each row of `logits`. `counts` has each sequence's number of rows."""
 
     def sureness(self, logits: Floats) -> float | None:

@@ -1,5 +1,8 @@
 """A head's loss over a batch, as a sum and a count, so that micro-batches change no mean."""
 
+from functools import partial
+from typing import Any
+
 import numpy as np
 from torch import Tensor
 
@@ -22,7 +25,7 @@ def sequence_sums(head: Head, targets: HeadTargets, logits: Tensor) -> dict[str,
     """Each sequence's summed `loss` and, for a head over classes, `accuracy`."""
     scores = {"loss": _row_losses(head, targets, logits)}
     if loss_of(head).labels == "class":
-        scores["accuracy"] = logits.argmax(-1) == _labels(targets, logits)
+        scores["accuracy"] = logits.argmax(-1) == _labels(head, targets, logits)
     counts = _row_counts(head, targets)
     owners = np.arange(len(counts)).repeat(counts)
     weighted = {name: _weighted(head, targets, rows).cpu().numpy() for name, rows in scores.items()}
@@ -34,12 +37,14 @@ def _row_counts(head: Head, targets: HeadTargets) -> Ints:
 
 
 def _row_losses(head: Head, targets: HeadTargets, logits: Tensor) -> Tensor:
-    return loss_of(head)(logits.float(), _labels(targets, logits), _row_counts(head, targets))
+    labels = _labels(head, targets, logits)
+    return loss_of(head)(logits.float(), labels, _row_counts(head, targets))
 
 
-def _labels(targets: HeadTargets, like: Tensor) -> Tensor:
+def _labels(head: Head, targets: HeadTargets, like: Tensor) -> Any:
     assert targets.labels is not None
-    return on_device(targets.labels, like.device)
+    place = partial(on_device, device=like.device)
+    return loss_of(head).placed(targets.labels, _row_counts(head, targets), place)
 
 
 def _weighted(head: Head, targets: HeadTargets, rows: Tensor) -> Tensor:

@@ -14,7 +14,7 @@ from bernie.errors import note
 from bernie.options import ReadOptions
 from bernie.parts import Part, name_of
 from bernie.report.pages import render
-from bernie.report.tables import excerpt
+from bernie.report.tables import MOST_SPANS, excerpt
 from bernie.tasks.base import Result, Task
 from bernie.tasks.review import Mistake
 
@@ -40,7 +40,8 @@ def write_errors(
     if Path(path).suffix.lower() == ".html":
         shown = mistakes[:MOST_ON_A_PAGE]
         file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(render("errors", mistakes=shown, total=len(mistakes), excerpt=excerpt))
+        limits = {"total": len(mistakes), "most": MOST_SPANS}
+        file.write_bytes(render("errors", mistakes=shown, excerpt=excerpt, **limits))
     else:
         unreadable = {r.where for r, own in zip(records, results, strict=True) if UNREADABLE in own}
         rows = (_row(mistake) | {UNREADABLE: mistake.where in unreadable} for mistake in mistakes)
@@ -58,6 +59,9 @@ def _row(mistake: Mistake) -> dict[str, Any]:
     row |= {} if mistake.pair is None else {"pair": mistake.pair}
     if mistake.pair is None and (mistake.gold_spans or mistake.predicted_spans):  # entities
         row |= {"gold": spans(mistake.gold_spans), "predicted": spans(mistake.predicted_spans)}
+    elif mistake.missed or mistake.wrong:
+        for column, own in ("gold", mistake.missed), ("predicted", mistake.wrong):
+            row[column] = "; ".join(f"{name}: {parts}" for name, parts, _ in own)
     else:
         row |= {"gold": mistake.gold, "predicted": mistake.predicted}
     return row | {"confidence": mistake.confidence}

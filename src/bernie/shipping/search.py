@@ -10,7 +10,7 @@ from bernie.backends.openvino import OpenVinoBackend
 from bernie.backends.torch import TorchBackend
 from bernie.checkpoint.load import Checkpoint, load_checkpoint
 from bernie.checkpoint.save import save_checkpoint
-from bernie.data.batch import HIDDEN, TASK, Sequence, leading
+from bernie.data.batch import TASK, Sequence, leading
 from bernie.errors import BernieError, note
 from bernie.options import RunOptions
 from bernie.shipping.distil import STEP_TOKENS, affordable_steps, distil, with_teacher_targets
@@ -108,7 +108,7 @@ class Search:
             size = tokens = 0
             for example in stream:
                 taught.append(example)
-                size += getattr(example.targets[HIDDEN].labels, "nbytes", 0)
+                size += sum(getattr(own.labels, "nbytes", 0) for own in example.targets.values())
                 tokens += len(example)
                 if options.steps:
                     enough = tokens > options.steps * STEP_TOKENS

@@ -1,7 +1,7 @@
 """What every fine-tuning task provides: a head, and the way from records to results and scores."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar
@@ -155,11 +155,20 @@ class Task(ABC):
         return not self.head(self.spec).per_sequence
 
     @property
+    def least_steps(self) -> int:
+        """That a default run should have. With fewer, it often ends at the majority class."""
+        return 120
+
+    @property
     def max_new_tokens(self) -> int:
         return NEW_TOKENS
 
     def with_answer_options(self, top_k: int, unanswerable: bool | None) -> "Task":
         raise BernieError("--top-k and --unanswerable apply only to question answering.")
+
+    def tuned(self, open_backend: Callable[[], Backend], dev: list[Record]) -> "Task":
+        """The trained model's task, with any settings that are chosen on the dev set."""
+        return self
 
     def unscaled(self) -> tuple[float, float, TaskSpec]:
         """A scale and a shift to fold into the trained head, and the spec that then holds."""
@@ -191,6 +200,9 @@ class Task(ABC):
     def require_readable(self, name: str, records: list[Record]) -> None:
         for column in zip(*map(self.texts, records), strict=True):
             require_readable(name, [text for text in column if text], self.tokenizer)
+
+    def note_unreachable(self, records: list[Record]) -> None:  # noqa: B027 - most have none
+        """Count the gold of a dev or test set that no model could give."""
 
     def check(self, data: LabelledSet) -> None:
         """Refuse a labelled set that this model cannot be scored on."""

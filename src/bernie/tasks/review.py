@@ -2,8 +2,17 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from bernie.data.records import Span
+
+
+class Difference(NamedTuple):
+    """An entity, relation or part of an event that only the gold has, or only the prediction."""
+
+    name: str  # its kind and type
+    parts: str  # it quotes the text
+    spans: list[Span]  # named for their roles
 
 
 @dataclass
@@ -17,6 +26,9 @@ class Mistake:
     # Spans of the pair if there is one, else of the text.
     gold_spans: list[Span] = field(default_factory=list)
     predicted_spans: list[Span] = field(default_factory=list)
+    # In place of those two, where spans overlap or are linked and so cannot share one excerpt.
+    missed: list[Difference] = field(default_factory=list)
+    wrong: list[Difference] = field(default_factory=list)
 
 
 @dataclass

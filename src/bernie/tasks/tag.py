@@ -14,12 +14,13 @@ from bernie.data.readers.fields import Entities
 from bernie.data.records import LabelledSet, Record, Span
 from bernie.data.tag_schemes import entities, spell, split_tag
 from bernie.data.tokenizer import Tokens
-from bernie.errors import BernieError, note
+from bernie.errors import BernieError
 from bernie.tasks.base import Encoded, Result, Task, TaskSpec
 from bernie.tasks.metrics import Outcome, Tally, log_softmax
 from bernie.tasks.review import Mistake, Review
 from bernie.tasks.tag_paths import best_bio_path, streamed_bio_path
 from bernie.tasks.windows import central_windows
+from bernie.tasks.words import SNAPPED, UNREAD, covered, note_faults, words_of
 
 _BLOCK_SCORES = 2**17  # about what the processor's cache holds
 
@@ -55,7 +56,7 @@ class Tagging(Task):
         for record, tokens in zip(records, texts, strict=True):
             # Training tags every word that the tokenizer sees, as raw text will need.
             firsts = self._firsts(tokens, None if labelled else record.words)
-            words = _words(tokens, firsts)
+            words = words_of(tokens, firsts)
             labels = self._labels(record, words, faults) if labelled else None
             sequences = []
             for start, end, own in central_windows(len(tokens), room, firsts):
@@ -65,8 +66,7 @@ class Tagging(Task):
                 )
                 sequences.append(sequence)
             encoded.append(Encoded(sequences, words))
-        for fault, places in faults.items():
-            note(f"{len(places)} gold spans {fault} (first: {places[0]}). Scores still count them.")
+        note_faults(faults)
         return encoded
 
     def _firsts(self, tokens: Tokens, given: list[tuple[int, int]] | None) -> Ints:
@@ -80,18 +80,17 @@ class Tagging(Task):
     def _labels(self, record: Record, words: Tokens, faults: dict[str, list[str]]) -> Ints:
         labels = np.zeros(len(words), dtype=np.int64)
         for span in sorted(set(record.spans or ()), key=lambda s: (s.start - s.end, s)):
-            first = np.searchsorted(words.ends, span.start, "right")
-            end = np.searchsorted(words.starts, span.end)
+            first, end = covered(words, span.start, span.end)
             fault = None
             if first >= end:
-                fault = "hold no token and are not trained on"
+                fault = UNREAD
             elif labels[first:end].any():
-                fault = "overlap a longer one and are not trained on"
+                fault = "spans overlap a longer one"
             else:
                 labels[first:end] = self.numbers[f"I-{span.type}"]
                 labels[first] = self.numbers[f"B-{span.type}"]
                 if words.starts[first] < span.start or words.ends[end - 1] > span.end:
-                    fault = "start or end inside a token and are trained as the whole word"
+                    fault = SNAPPED
             if fault:
                 faults.setdefault(fault, []).append(record.where)
         return labels
@@ -200,15 +199,6 @@ class Tagging(Task):
             for record, result in zip(records, results, strict=True)
             for outcome in _outcomes(self.gold(record), _predicted(result))
         )
-
-
-def _words(tokens: Tokens, firsts: Ints) -> Tokens:
-    if len(firsts) == len(tokens):
-        return tokens
-    lasts = np.concatenate((firsts[1:], [len(tokens)]))[: len(firsts)] - 1
-    return Tokens(
-        tokens.ids[firsts], tokens.starts[firsts], tokens.ends[lasts], tokens.word_starts[firsts]
-    )
 
 
 def _predicted(result: Result) -> list[Span]:

@@ -4,18 +4,16 @@ import math
 
 from bernie.checkpoint.config import ModelSpec
 
-MIN_STEPS = 120  # with fewer, a run often ends before it leaves the majority class
-
 
 def batch_size(examples: int) -> int:
     return 8 if examples < 500 else 16 if examples < 20_000 else 32
 
 
-def epochs(examples: int, batch: int, model: ModelSpec) -> int:
+def epochs(examples: int, batch: int, model: ModelSpec, least_steps: int) -> int:
     # Narrow models learn more slowly per step, and their steps are cheap.
     patience = 1 if model.encoder.width >= 768 else 2
     usual = 3 if examples < 50_000 else 2
-    return patience * min(20, max(usual, math.ceil(MIN_STEPS * batch / examples)))
+    return patience * min(20, max(usual, math.ceil(least_steps * batch / examples)))
 
 
 def learning_rate(base_lr: float, model: ModelSpec) -> float:

@@ -43,12 +43,15 @@ class DevSet:
         return scores
 
     def finish(self, trained: Checkpoint, open_backend: Callable[[], Backend]) -> Checkpoint:
-        """The model to save, with its pooling over windows settled."""
+        """The model to save, with its pooling over windows and its thresholds settled."""
         if pooling := self.pooling:
             best = pooling.best(open_backend(), final=True)
             if best != pooling.sharpness:
                 pooling.sharpness, self.results = best, []
-        self.task = self._pooling_as_now()
+        untuned = self._pooling_as_now()
+        self.task = untuned.tuned(open_backend, self.dev)
+        if self.task is not untuned:
+            self.results = []
         return task_head.finished(trained, self.task)
 
     def _pooling_as_now(self) -> Task:

@@ -58,6 +58,7 @@ def finetune(
     with RunFolder(out, training, inner) as folder:
         if errors is not None and folder.writes:
             check_errors_file(errors, training.overwrite, [train, dev])
+        task = task or folder.inferred_as_tag
         task_data = read_task_data(train, task, pooling, reading, running, columns_of=model)
         data, given, running = task_data.train, task_data.read(dev), task_data.running
         if training.shard and task_data.spec.kind.head_name == LM:
@@ -73,6 +74,7 @@ def finetune(
         else:
             records, held = hold_out(data, learned, training.seed)
             note(f"Holding out {len(held):,} of {len(data.records):,} examples as the dev set.")
+            learned.note_unreachable(held)
 
         command = errors_command(out, train if dev is None else dev, reading, running.parts)
         dev_set = DevSet(learned, records, held, command, whole_run=not training.resume)
@@ -137,7 +139,9 @@ def finetuning_job(
 
     batch = min(len(examples), options.batch_size or defaults.batch_size(len(examples)))
     per_epoch = math.ceil(len(examples) / batch)
-    epochs = options.epochs or defaults.epochs(len(examples), batch, checkpoint.spec)
+    epochs = options.epochs or defaults.epochs(
+        len(examples), batch, checkpoint.spec, task.least_steps
+    )
     steps = options.steps or math.ceil(epochs * per_epoch)
     lr = options.lr or defaults.learning_rate(task.base_lr, checkpoint.spec)
     note(

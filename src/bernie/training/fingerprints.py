@@ -19,7 +19,8 @@ def model_fingerprint(checkpoint: Checkpoint) -> str:
 def records_fingerprint(records: list[Record]) -> str:
     digest = hashlib.sha256()
     for r in records:
-        own = () if r.gold is None else (r.gold,)
+        own: tuple[object, ...] = () if r.gold is None else (r.gold,)
+        own += (r.relations, r.events) if r.relations or r.events else ()
         gold = r.label, r.labels, r.value, r.spans, r.answers, r.group, *own
         # A file whose line ends were converted on its way to another machine is the same data.
         digest.update(ascii((r.text, r.pair, gold)).replace(r"\r\n", r"\n").encode())

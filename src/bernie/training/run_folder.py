@@ -81,6 +81,14 @@ class RunFolder:
         """Whether the run to resume has a state of version 1."""
         return (self.settings_to_resume() or {}).get("format_version") == 1
 
+    @property
+    def inferred_as_tag(self) -> str | None:
+        """The task of the run to resume, if that is `tag`.
+
+        Earlier releases inferred `tag` for files that now give `extract`.
+        """
+        return "tag" if (self.settings_to_resume() or {}).get("task") == "tag" else None
+
     def _check_free(self) -> None:
         require_writable(self.path)
         ours = self.settings.exists() or self.finished

@@ -13,6 +13,7 @@ class Columns:
     pair: str | None = None
     label: str | None = None
     flags: list[str] = field(default_factory=list)  # multi-label data with a 0/1 column a label
+    links: list[str] = field(default_factory=list)  # of relations and events
     group: str | None = None
     id: str | None = None
 
@@ -27,12 +28,13 @@ class Columns:
 
     def unread(self, keys: Iterable[str]) -> list[str]:
         used = {self.text, self.tokens, self.pair, self.label, self.group, self.id, *self.flags}
-        return [key for key in keys if key not in used]
+        return [key for key in keys if key not in used and key not in self.links]
 
     def __str__(self) -> str:
         shown = ("text", "tokens", "pair", "label", "group", "id")
         roles = {role: getattr(self, role) for role in shown}
         roles["labels"] = ", ".join(self.flags) or None
+        roles["links"] = " and ".join(self.links) or None
         return ", ".join(f"{role}: {show(key)}" for role, key in roles.items() if key is not None)
 
 

@@ -7,12 +7,12 @@ from typing import Any
 
 from bernie.data.readers.cells import is_blank, native, too_long
 from bernie.data.readers.columns import Columns
-from bernie.data.readers.fields import Fields, Texts
+from bernie.data.readers.fields import Entities, Extractions, Fields, Texts
 from bernie.data.readers.flag_columns import overlooked_flags
 from bernie.data.readers.guess.columns import choose_columns
 from bernie.data.readers.guess.misreads import note_classes, note_look_alikes, refuse_unread_input
 from bernie.data.readers.guess.spills import refuse_spills, spare_columns
-from bernie.data.readers.guess.task import infer_fields, usual_task
+from bernie.data.readers.guess.task import has_links, infer_fields, usual_task
 from bernie.data.readers.layouts import Reading, apply_layouts
 from bernie.data.readers.sheets import refuse_broken
 from bernie.data.readers.sources import Source, is_path, labelled_table, memory_table
@@ -37,9 +37,8 @@ def read_labelled(
     keys = list(dict.fromkeys(key for _, cells in rows for key in cells))
     columns = _choose(reading, rows, keys)
     name, fields = reading.name, reading.fields
-    task = fields.task or usual_task(name, fields)
-
     records = _build(reading, columns)
+    task = fields.task or usual_task(name, fields, records)
     if not records:
         raise BernieError(f"{name}: no row has both a text and a label ({columns}).")
     fields.check(name, records, keys)
@@ -95,6 +94,9 @@ def _refuse_broken_examples(name: str, rows: list[Row], reading: Reading) -> Non
 def _choose(reading: Reading, rows: list[Row], keys: list[str]) -> Columns:
     """The columns. This also settles the reading's fields, if nothing has yet."""
     name, options = reading.name, reading.options
+    inferring = not reading.fields.task and reading.may_hold(Entities)
+    if inferring and has_links(rows, keys, options.label_column):
+        reading.fields = Extractions()
     spare = spare_columns(keys, reading.sample, options)
     keys = keys[: len(keys) - len(spare)]
     choose = partial(choose_columns, name, keys, reading.sample, options, labelled=True)

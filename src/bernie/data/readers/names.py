@@ -33,6 +33,10 @@ TOKENS = _names("tokens words 分词")
 TOKEN = TOKENS | _names("word token char character 字 词")
 SENTENCE_ID = _names("sentenceid sentenceidx sentenceno sentid sentence 句子编号")
 SPANS = _names("entities entity spans annotations nertags ner 实体")
+LINKS = _names(
+    "relations relationlist relationmentions spolist triples triplelist triplets 关系 三元组"
+    " events eventlist eventmentions 事件"
+)
 VALUE = _names("score value rating stars star similarity 分数 得分 评分 相似度 星级")
 LABEL = _names(
     "label labels class category categories target y sentiment polarity emotion intent topic"

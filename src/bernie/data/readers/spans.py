@@ -1,6 +1,6 @@
 """Entities that a cell gives by their offsets, as lists, as objects, or nested as in CLUENER."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from bernie.data.readers.cells import as_offset, as_text, structured
@@ -8,9 +8,9 @@ from bernie.data.readers.offsets import Counting, Mark, proven_end
 from bernie.data.records import Span
 from bernie.errors import BernieError
 
-_TYPE_KEYS = ("type", "label", "labels", "entity_group", "tag", "entity")
+_TYPE_KEYS = ("type", "label", "labels", "entity_type", "entity_group", "tag", "entity")
 START_KEYS = ("start", "start_offset", "start_idx", "start_pos", "begin")
-_END_KEYS = ("end", "end_offset", "end_idx", "end_pos")
+END_KEYS = ("end", "end_offset", "end_idx", "end_pos")
 _MENTION_KEYS = ("text", "mention", "word", "entity")
 
 
@@ -37,24 +37,33 @@ def read_marks(value: Any, where: str) -> list[Mark]:
 
 def read_spans(text: str, value: Any, where: str, counting: Counting) -> list[Span]:
     index = counting.converter(text)
-    spans = []
-    for given, mention in read_marks(value, where):
-        start, end = index(given.start), index(given.end)
-        if mention is not None:
-            if (proven := proven_end(text, start, end, mention)) is None:
-                raise BernieError(
-                    f"{where}: {mention!r:.40} is not at {given.start}-{given.end}, where the text "
-                    f"has {text[start:end]!r:.40}. Correct the offsets; they count characters."
-                )
-            end = proven
-        if not given.type or not 0 <= start < end <= len(text):
-            raise BernieError(
-                f"{where}: {given.type!r} at {given.start}-{given.end} is no entity in a text of "
-                f"{len(text)} characters. It needs a type, and offsets from 0 with the end "
-                "exclusive."
-            )
-        spans.append(Span(given.type, start, end))
+    spans = [checked_span(text, mark, where, index) for mark in read_marks(value, where)]
+    if untyped := next((span for span in spans if not span.type), None):
+        raise _no_entity(untyped, text, where)
     return spans
+
+
+def checked_span(text: str, mark: Mark, where: str, index: Callable[[int], int]) -> Span:
+    """`index` turns one of the file's offsets into an index of the text."""
+    given, mention = mark
+    start, end = index(given.start), index(given.end)
+    if mention is not None:
+        if (proven := proven_end(text, start, end, mention)) is None:
+            raise BernieError(
+                f"{where}: {mention!r:.40} is not at {given.start}-{given.end}, where the text "
+                f"has {text[start:end]!r:.40}. Correct the offsets; they count characters."
+            )
+        end = proven
+    if not 0 <= start < end <= len(text):
+        raise _no_entity(given, text, where)
+    return Span(given.type, start, end)
+
+
+def _no_entity(span: Span, text: str, where: str) -> BernieError:
+    return BernieError(
+        f"{where}: {span.type!r} at {span.start}-{span.end} is no entity in a text of "
+        f"{len(text)} characters. It needs a type, and offsets from 0 with the end exclusive."
+    )
 
 
 def _entries(value: Any) -> Iterator[tuple[Any, Any, Any, Any]]:
@@ -72,7 +81,7 @@ def _entries(value: Any) -> Iterator[tuple[Any, Any, Any, Any]]:
         fields = dict(item)
         kind, start, end, mention = (
             next((fields.pop(key) for key in keys if key in fields), None)
-            for keys in (_TYPE_KEYS, START_KEYS, _END_KEYS, _MENTION_KEYS)
+            for keys in (_TYPE_KEYS, START_KEYS, END_KEYS, _MENTION_KEYS)
         )
         if isinstance(kind, list):
             (kind,) = kind

@@ -3,12 +3,14 @@
 from bernie.data.readers.fields.answers import Answers
 from bernie.data.readers.fields.base import Fields, OwnGold, Texts
 from bernie.data.readers.fields.entities import Entities
+from bernie.data.readers.fields.extractions import Extractions
 from bernie.data.readers.fields.labels import Classes, Grades, LabelSets, Numbers, TargetTexts
 
 __all__ = [
     "Answers",
     "Classes",
     "Entities",
+    "Extractions",
     "Fields",
     "Grades",
     "LabelSets",

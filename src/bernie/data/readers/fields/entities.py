@@ -36,7 +36,9 @@ class Entities(Fields):
                 return None
             if isinstance(relations := structured(cells.get("relations")), list):
                 for _ in relations:
-                    tally.add("Relations left unread, since only entities are trained on", where)
+                    tally.add(
+                        "Relations left unread, since only --task extract trains on them", where
+                    )
             text, tokens = (cells.get(k) if k else None for k in (columns.text, columns.tokens))
             return entities.record(text, tokens, gold, where, tally)
 

@@ -50,7 +50,7 @@ def choose_columns(
     if labelled:
         columns.group = _name_group(free, columns, options.group_column or saved.get("group"))
         columns.label = columns.label or fields.find_label(free, columns)
-    needs_label = labelled and not columns.label and not columns.flags
+    needs_label = labelled and not (columns.label or columns.flags or columns.links)
     _infer_texts(free, columns, pair, needs_label=needs_label)
     if needs_label:
         columns.label = _infer_label(free, fields.gold_noun)

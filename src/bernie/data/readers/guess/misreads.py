@@ -93,7 +93,7 @@ def _is_bookkeeping(key: str) -> bool:
 
 def _gold(record: Record) -> Hashable:
     labels = frozenset(record.labels or record.spans or ())
-    return record.label, record.value, labels, repr(record.gold)
+    return record.label, record.value, labels, repr(record.gold), record.relations, record.events
 
 
 def _decides(key: str, records: list[Record], cells: dict[str, Cells]) -> bool:

@@ -1,6 +1,7 @@
 """Tell the task from the labels, or stop where they could mean two."""
 
 from collections import Counter
+from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
@@ -12,6 +13,7 @@ from bernie.data.readers.fields import (
     Answers,
     Classes,
     Entities,
+    Extractions,
     Fields,
     Grades,
     LabelSets,
@@ -19,27 +21,57 @@ from bernie.data.readers.fields import (
     TargetTexts,
 )
 from bernie.data.readers.label_sets import hash_separator, label_separator, split_labels
+from bernie.data.readers.links import holds_links, link_columns
 from bernie.data.readers.table import SAMPLE_ROWS, Row
 from bernie.data.readers.tags import are_words, looks_like_tags, one_tag_a_token
-from bernie.errors import BernieError
+from bernie.data.records import Record, count_overlaps
+from bernie.errors import BernieError, note
 
 _SMALL = 20
+_MOST_OVERLAPS = 0.01  # the share of spans that tagging may lose
 # What each kind of data is trained for where no --task is given. Other tasks have to be asked for.
 _USUAL_TASKS: dict[type[Fields], str] = {
     Classes: "classify",
     LabelSets: "multilabel",
     Numbers: "regress",
     Entities: "tag",
+    Extractions: "extract",
     Answers: "qa",
     Grades: "rank",
     TargetTexts: "generate",
 }
 
 
-def usual_task(name: str, fields: Fields) -> str:
+def usual_task(name: str, fields: Fields, records: list[Record]) -> str:
+    if type(fields) is Entities:
+        spans = [[span[1:] for span in record.spans or ()] for record in records]
+        if (inner := sum(map(count_overlaps, spans))) > _MOST_OVERLAPS * sum(map(len, spans)):
+            note(f"{name}: {inner:,} spans overlap another, which --task tag would leave out.")
+            return _USUAL_TASKS[Extractions]
     if type(fields) not in _USUAL_TASKS:
         raise BernieError(f"{name} holds {type(fields).__name__}. Give the --task that reads them.")
     return _USUAL_TASKS[type(fields)]
+
+
+def has_links(rows: list[Row], keys: list[str], chosen: str | None) -> bool:
+    """Whether relations or events are the gold, and not a further field of rows with a class."""
+
+    def cells(key: str) -> Iterator[Any]:
+        return (cell for _, row in rows if not is_blank(cell := row.get(key)))
+
+    usual = {names.fold(chosen)} if chosen else names.LABEL | names.VALUE
+    labels = [key for key in keys if names.fold(key) in usual]
+    if chosen and not labels:
+        return False
+    for key in labels:
+        filled = (cell for cell in cells(key) if structured(cell) not in ([], {}))
+        if not all(holds_entities(cell) or holds_links(cell) for cell in islice(filled, 1)):
+            return False
+    return any(
+        holds_links(cell)
+        for key in link_columns(keys) + labels * bool(chosen)
+        for cell in cells(key)
+    )
 
 
 def infer_fields(

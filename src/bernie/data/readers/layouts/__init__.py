@@ -12,7 +12,7 @@ from functools import cache
 from os import PathLike
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from bernie.data.readers.fields import Fields
+from bernie.data.readers.fields import Extractions, Fields
 from bernie.data.readers.table import SAMPLE_ROWS, Cells, Row, Table, Tally, peek
 from bernie.options import ReadOptions, saved_columns, with_saved_columns
 from bernie.parts import Kind, name_of
@@ -55,6 +55,11 @@ class Reading:
 
     def may_hold(self, *kinds: type[Fields]) -> bool:
         return self.fields.undecided or self.holds(*kinds)
+
+    @property
+    def reads_links(self) -> bool:
+        """Whether relations and events are wanted, or may be once the task is inferred."""
+        return self.holds(Extractions) or not self.fields.task
 
     def settle(self, kind: type[Fields]) -> None:
         """Say what the data holds, unless a task has already said so."""

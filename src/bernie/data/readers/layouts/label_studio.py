@@ -1,6 +1,7 @@
 """Label Studio's JSON export: a task has its `data`, and `annotations` with a list of results."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
 from bernie.data.readers.cells import holds_records
@@ -30,12 +31,16 @@ class LabelStudio(Layout):
         rows: list[Row] = []
         for where, fields, annotations in tasks:
             # Annotators who agree make one row. A task that nobody labelled is counted as skipped.
-            golds = {repr(gold := _gold(one, control, kind)): (gold, one) for one in annotations}
+            golds = {}
+            for one in annotations:
+                gold, relations = (
+                    _gold(one, control, kind),
+                    _relations(one, control, where, reading),
+                )
+                golds[repr((gold, reading.reads_links and relations))] = gold, relations
             fields.pop(control, None)
             rows += [(where, fields)] * (not golds)
-            for gold, one in golds.values():
-                relations = [result for result in one if result.get("type") == "relation"]
-                rows.append((where, fields | {control: gold, "relations": relations}))
+            rows += [(where, fields | {control: g, "relations": r}) for g, r in golds.values()]
         if kind in ("choices", "taxonomy"):
             several = any(len(cells.get(control, ())) > 1 for _, cells in rows)
             reading.settle(LabelSets if several else Classes)
@@ -89,6 +94,27 @@ def _gold(results: list[dict[str, Any]], control: str, kind: str) -> Any:
         return items[0][1] if items else None
     # A taxonomy's choice is a path from its root.
     return sorted({"##".join(map(str, _as_list(item))) for _, item in items})
+
+
+def _relations(
+    results: list[dict[str, Any]], control: str, where: str, reading: Reading
+) -> list[dict[str, Any]]:
+    """An arrow without a label is a relation all the same. It may point either way, or both."""
+    regions = {
+        str(result.get("id")): span
+        for result in results
+        for span in _gold([result], control, "labels")[:1]
+    }
+    relations = []
+    for arrow in (result for result in results if result.get("type") == "relation"):
+        a, b = (regions.get(str(arrow.get(key))) for key in ("from_id", "to_id"))
+        if a is None or b is None:
+            reading.tally.add(f"Relations left unread, since an end is no span of {control}", where)
+            continue
+        ends = {"left": [(b, a)], "bi": [(a, b), (b, a)]}.get(str(arrow.get("direction")), [(a, b)])
+        for label, (a, b) in product(_as_list(arrow.get("labels")) or ["related"], ends):
+            relations.append({"subject": a, "predicate": label, "object": b})
+    return sorted(relations, key=repr)
 
 
 def _as_list(value: Any) -> list[Any]:

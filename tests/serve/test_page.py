@@ -84,6 +84,34 @@ def test_entities_are_marked_past_emoji_and_markup_stays_text(load, visit):
     assert page.locator("img").count() == 0
 
 
+def test_nested_spans_relations_and_events_are_drawn(load, visit, monkeypatch):
+    text = "🦩北京大学生<i>来了"
+
+    def span(start, end, **more):
+        return {"text": text[start:end], "start": start, "end": end, "score": 0.5} | more
+
+    city, school, pupil = span(1, 3, type="LOC"), span(1, 5, type="ORG"), span(3, 6, type="<b>")
+    relation = {"subject": school, "predicate": "<img>", "object": city, "score": 0.5}
+    event = {"type": "Come", "trigger": span(9, 10), "arguments": [pupil | {"role": "who"}]}
+    result = {
+        "entities": [city, school, pupil],
+        "relations": [relation | {"qualifiers": {"as": span(6, 9)}}],
+        "events": [event | {"score": 0.5}],
+    }
+    monkeypatch.setattr("bernie.serve.routes.predict_records", lambda *_: [result])
+    run(page := visit(load("extract")), text)
+    assert texts(page, ".passage") == [text]
+    assert texts(page, ".passage > mark") == ["北京大学", "生", "<i>", "来"]
+    # The second of these goes on past the end of the outer span.
+    assert texts(page, "mark[data-type=ORG] > mark") == ["北京", "大学"]
+    assert texts(page, "td:first-child")[:3] == [
+        "北京大学 → <img> → 北京 · as: <i>",
+        "来 · Come",
+        "who: 大学生",
+    ]
+    assert page.locator("img, i").count() == 0
+
+
 def test_scores_are_shown_behind_a_key(load, visit):
     model = load("classify")
     page = visit(model, api_key="sesame")

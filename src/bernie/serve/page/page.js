@@ -26,24 +26,80 @@ function bars(items, name) {
   return table;
 }
 
+// A span inside another is a mark inside a mark. One that crosses another's end is drawn in pieces.
 function highlighted(text, spans) {
   const points = Array.from(text); // offsets count code points, and a string's indices do not
-  const cut = (start, end) => points.slice(start, end).join("");
   const types = [...new Set(spans.map((span) => span.type))].sort();
+  const waiting = [...spans].sort((a, b) => b.start - a.start);
+  const edges = new Set([...spans.flatMap((span) => [span.start, span.end]), points.length]);
   const shown = passage();
+  const open = []; // the outermost first
+  const innermost = () => open.at(-1)?.mark ?? shown;
   let done = 0;
-  for (const { start, end, type, score } of [...spans].sort((a, b) => a.start - b.start)) {
-    const mark = element("mark", { title: score.toFixed(3) }, cut(start, end));
-    mark.style.setProperty("--hue", 45 + 137 * types.indexOf(type));
-    mark.style.setProperty("--strength", 0.15 + 0.4 * score);
-    if (type) mark.dataset.type = type;
-    shown.append(cut(done, start), mark);
-    done = end;
+  for (const edge of [...edges].sort((a, b) => a - b)) {
+    innermost().append(points.slice(done, edge).join(""));
+    done = edge;
+    const starting = [];
+    while (open.some(({ span }) => span.end <= edge)) {
+      const { span, mark } = open.pop();
+      if (span.end > edge) starting.push(span);
+      else if (span.type) mark.dataset.type = span.type;
+    }
+    while (waiting.at(-1)?.start === edge) starting.push(waiting.pop());
+    for (const span of starting.sort((a, b) => b.end - a.end)) {
+      const mark = element("mark", { title: span.score.toFixed(3) });
+      mark.style.setProperty("--hue", 45 + 137 * types.indexOf(span.type));
+      mark.style.setProperty("--strength", 0.15 + 0.4 * span.score);
+      innermost().append(mark);
+      open.push({ span, mark });
+    }
   }
-  shown.append(cut(done));
   return shown;
 }
 
+// The entities, the triggers, and any other span that a relation or an event names.
+function spansOf({ entities, relations, events }) {
+  const triggers = events.map(({ trigger, type, score }) => ({ ...trigger, type, score }));
+  const named = relations.flatMap(({ subject, object, qualifiers, score }) =>
+    [subject, object, ...Object.values(qualifiers ?? {})].map((span) => ({ ...span, score })),
+  );
+  const spans = [...entities, ...triggers];
+  const places = new Set(spans.map((span) => `${span.start}-${span.end}`));
+  for (const span of [...named, ...events.flatMap((event) => event.arguments)]) {
+    const place = `${span.start}-${span.end}`;
+    if (!places.has(place)) spans.push(span);
+    places.add(place);
+  }
+  return spans;
+}
+
+function relationName({ subject, predicate, object, qualifiers }) {
+  const slots = Object.entries(qualifiers ?? {}).map(([slot, span]) => ` · ${slot}: ${span.text}`);
+  return `${subject.text} → ${predicate} → ${object.text}${slots.join("")}`;
+}
+
+function eventTable(event) {
+  const name = (part) =>
+    part === event
+      ? element("b", {}, `${event.trigger.text} · ${event.type}`)
+      : `${part.role}: ${part.text}`;
+  return bars([event, ...event.arguments], name);
+}
+
+function extracted(text, { entities, relations, events }) {
+  const section = (title, items, ...tables) =>
+    items.length ? [element("h2", {}, title), ...tables] : [];
+  const lists = [
+    ...section("Relations", relations, bars(relations, relationName)),
+    ...section("Events", events, ...events.map(eventTable)),
+    ...section("Entities", entities, bars(entities, entityName)),
+  ];
+  const none = element("p", { className: "faint" }, "No entities, relations or events.");
+  const shown = highlighted(text, spansOf({ entities, relations, events }));
+  return [shown, ...(lists.length ? lists : [none])];
+}
+
+const entityName = (entity) => `${entity.text} · ${entity.type}`;
 const isNumber = (value) => typeof value === "number";
 const spelled = (value) =>
   isNumber(value) ? String(Number(value.toPrecision(5))) : JSON.stringify(value);
@@ -67,9 +123,10 @@ function views(result, text, pair) {
 
 function usualViews(result, text, pair) {
   const { entities, sentences, answers, masks, scores, embedding } = result;
+  if (entities && result.relations) return extracted(text, result);
   if (entities) {
     const none = element("p", { className: "faint" }, "No entities.");
-    const list = entities.length ? bars(entities, (e) => `${e.text} · ${e.type}`) : none;
+    const list = entities.length ? bars(entities, entityName) : none;
     return [highlighted(text, entities), list];
   }
   if (sentences) return [highlighted(pair, sentences), bars(sentences, (s) => s.text)];

@@ -69,6 +69,10 @@ def files(tmp_path_factory):
         "notes/1.txt wiki/1.txt archive/1.txt": "\n\n".join(documents),
         "news.jsonl held-out.jsonl": "\n".join(json.dumps({"text": text}) for text in documents),
         "terms.txt drugs.txt": "阿司匹林\n",
+        "triples.jsonl": "\n".join(
+            json.dumps({"text": f"{text}张三住在北京", "triple_list": [["张三", "住在", "北京"]]})
+            for text in sentences[:20]
+        ),
         "facts.tsv": "head\trelation\ttail\n张三\t用\t阿司匹林\n阿司匹林\t在\t张三\n",
     }
     folder = tmp_path_factory.mktemp("files")

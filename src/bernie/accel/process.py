@@ -38,7 +38,7 @@ def onednn_only_for(precision: str) -> Iterator[None]:
     try:
         yield
     finally:
-        backends.mkldnn.enabled = was  # type: ignore[assignment]
+        backends.mkldnn.enabled = was
 
 
 class PageReturner:

@@ -40,12 +40,13 @@ def start_locally(network: Network, text: TextSample | None) -> None:
             # What a head attends to is then passed on at full strength.
             nn.init.orthogonal_(module.value.weight)
             nn.init.orthogonal_(module.attention_out.weight)
-            for head in range(min(module.heads, LOCAL_HEADS)):
-                shift = (head // 2 + 1) * (1 if head % 2 else -1)  # -1, 1, -2, 2
-                if isinstance(module.relative, RelativePositions):
-                    _aim_relative(module.relative, head, shift)
-                else:
-                    _aim_absolute(module, head, shift)
+    for block in network.blocks.each():  # not a tower's, whose first token must see the whole text
+        for head in range(min(block.heads, LOCAL_HEADS)):
+            shift = (head // 2 + 1) * (1 if head % 2 else -1)  # -1, 1, -2, 2
+            if isinstance(block.relative, RelativePositions):
+                _aim_relative(block.relative, head, shift)
+            else:
+                _aim_absolute(block, head, shift)
 
 
 def _write_words(words: Tensor, text: TextSample | None) -> None:

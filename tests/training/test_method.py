@@ -1,7 +1,5 @@
 """The parts of the method that trains a new model."""
 
-from itertools import pairwise
-
 import numpy as np
 import pytest
 import scipy.special
@@ -11,21 +9,11 @@ from objectives.toy import as_texts, make_documents
 
 import bernie
 from bernie.objectives.text import TextSample
-from bernie.training.method import BERT, Method
 from bernie.training.muon import Muon, orthogonalised
 from bernie.training.sampled_softmax import SampledSoftmax
 from bernie.training.word_vectors import word_vectors
 
 ONE, ZERO = torch.ones(()), torch.zeros(())
-
-
-@pytest.mark.parametrize("method", [BERT, Method(warmup=0.05, hold=0.6)])
-@pytest.mark.parametrize("steps", [1, 2, 7, 200])
-def test_the_rate_rises_to_its_peak_and_falls_but_never_to_zero(method, steps):
-    shares = [method.rate_share(step, steps) for step in range(steps)]
-    peak = shares.index(1.0)
-    assert min(shares) > 0 and all(a < b for a, b in pairwise(shares[: peak + 1]))
-    assert shares[peak:] == sorted(shares[peak:], reverse=True)
 
 
 @pytest.mark.parametrize("shape", [(3, 16, 48), (3, 48, 16)])

@@ -1,5 +1,6 @@
 """What pre-training and fine-tuning each hand to the one loop."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,6 +13,12 @@ from bernie.report import Findings
 from bernie.report.verdicts import Verdicts
 from bernie.training.method import BERT, Method
 from bernie.training.window_pooling import WindowPooling
+
+WARMUP_SHARE, MAX_WARMUP_STEPS = 0.1, 10_000
+
+
+def warmup_steps(steps: int) -> int:
+    return min(MAX_WARMUP_STEPS, math.ceil(WARMUP_SHARE * steps))
 
 
 @dataclass(kw_only=True)

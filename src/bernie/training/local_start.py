@@ -14,7 +14,7 @@ from bernie.nn.relative import RelativePositions
 from bernie.objectives.text import TextSample
 from bernie.training.word_vectors import word_vectors
 
-WORD_STD = 0.2
+LOGIT_SCALE = 25.6  # the masked-LM logit of a word whose vector the state points along
 COUNTED_SHARE = 0.95  # of a word vector's squared length; the rest is noise
 COUNTED_WIDTH = 256  # at most
 WAVES = 8  # each takes two dimensions of the embeddings
@@ -28,9 +28,10 @@ ABSOLUTE_PEAK, RELATIVE_PEAK = 12.0, 30.0
 @torch.no_grad()
 def start_locally(network: Network, text: TextSample | None) -> None:
     words = network.embeddings.word.weight
-    _write_words(words[:, 2 * WAVES :] if network.config.absolute else words, text)
+    std = LOGIT_SCALE / words.shape[1]
+    _write_words(words[:, 2 * WAVES :] if network.config.absolute else words, std, text)
     if network.config.absolute:
-        _write_waves(network)
+        _write_waves(network, std)
     for module in network.modules():
         if isinstance(module, VocabularyHead):
             nn.init.eye_(module.dense.weight)
@@ -49,22 +50,22 @@ def start_locally(network: Network, text: TextSample | None) -> None:
                 _aim_absolute(block, head, shift)
 
 
-def _write_words(words: Tensor, text: TextSample | None) -> None:
+def _write_words(words: Tensor, std: float, text: TextSample | None) -> None:
     """`words` hold noise."""
-    words *= WORD_STD / words.std()
+    words *= std / words.std()
     if text:
         entries, width = len(text.frequencies), words.shape[1]
         counted = word_vectors(text, min(width, COUNTED_WIDTH))
         turn = nn.init.orthogonal_(torch.empty(counted.shape[1], width))
         words *= (1 - COUNTED_SHARE) ** 0.5
-        words[:entries] += WORD_STD * (COUNTED_SHARE * width) ** 0.5 * counted @ turn
+        words[:entries] += std * (COUNTED_SHARE * width) ** 0.5 * counted @ turn
 
 
 def _rates() -> Tensor:
     return FASTEST * (SLOWEST / FASTEST) ** torch.linspace(0, 1, WAVES)
 
 
-def _write_waves(network: Network) -> None:
+def _write_waves(network: Network, word_std: float) -> None:
     """The first dimensions hold sinusoids of the position, and nothing else."""
     embeddings, width = network.embeddings, network.config.width
     assert embeddings.position is not None
@@ -73,7 +74,7 @@ def _write_waves(network: Network) -> None:
             table.weight.zero_()
     embeddings.word.weight[:, : 2 * WAVES] = 0
     angles = torch.arange(len(embeddings.position.weight))[:, None] * _rates()
-    energy = POSITION_SHARE / (1 - POSITION_SHARE) * (width - 2 * WAVES) * WORD_STD**2
+    energy = POSITION_SHARE / (1 - POSITION_SHARE) * (width - 2 * WAVES) * word_std**2
     waves = torch.cat([angles.cos(), angles.sin()], 1) * (energy / WAVES) ** 0.5
     # The first token gets none, so that it attends to the whole text, as a classifier needs.
     embeddings.position.weight[1:, : 2 * WAVES] = waves[1:]

@@ -23,7 +23,7 @@ from bernie.report import write_report
 from bernie.training.fingerprints import model_fingerprint
 from bernie.training.frozen_trunk import trunk_states
 from bernie.training.interrupts import deferred_interrupts
-from bernie.training.job import Job
+from bernie.training.job import Job, warmup_steps
 from bernie.training.local_start import start_locally
 from bernie.training.progress import Progress
 from bernie.training.run_folder import RunFolder
@@ -49,6 +49,12 @@ class Position:
     best_sharpness: tuple[float, ...] = ()
     best_score: float = -math.inf
     best_weights: dict[str, Tensor] | None = None  # None while they are the current ones
+
+
+def learning_rate(step: int, steps: int, peak: float) -> float:
+    """Linear warm-up, then linear decay. No step has a rate of zero."""
+    warmup = warmup_steps(steps)
+    return peak * min((step + 1) / warmup, (steps - step) / (steps - warmup + 1))
 
 
 def train(
@@ -183,7 +189,7 @@ class _Loop:
         with deferred_interrupts() as stop, progress, onednn_only_for(precision):
             while at.step < job.steps:
                 sequences = job.sequences(at.step)
-                lr = job.lr * job.method.rate_share(at.step, job.steps)
+                lr = learning_rate(at.step, job.steps, job.lr)
                 _seed(options.seed, at.step + 1, world.rank)
                 dropout = job.method.dropout * job.dropout(at.step)
                 self.losses.append(self.learner.step(sequences, lr, dropout))

@@ -5,14 +5,15 @@ import math
 from bernie.checkpoint.config import ModelSpec
 from bernie.objectives.recipes import Recipe
 from bernie.objectives.sources import DataOptions
-from bernie.training.method import BERT, Method
+from bernie.training.method import Method
 
 WINDOW = 128
 # The steps to aim for, and the most epochs to take in reaching them.
 _FROM_SCRATCH, _FROM_CHECKPOINT = (10_000, 40), (1_000, 3)
 # Up to so many examples in the first objective's epoch, this batch size.
 _BATCH_SIZES = ((2_000, 16), (500_000, 32), (5_000_000, 128), (math.inf, 256))
-SCRATCH = Method(local_start=True, muon=True, dropout=0.0, sampled_entries=512)
+ADAPTING = Method(dropout=0.0, sampled_entries=512)
+SCRATCH = ADAPTING.model_copy(update={"local_start": True, "muon": True})
 
 
 def window(spec: ModelSpec, max_length: int | None) -> int:
@@ -23,6 +24,8 @@ def window(spec: ModelSpec, max_length: int | None) -> int:
 def recipe(data: DataOptions, fresh: bool) -> Recipe:
     masking = "knowledge-mask" if data.lexicon or data.phrases else "token-mask"
     objectives: dict[str, dict[str, float]] = {masking: {"rate": 0.4, "share": 3}}
+    if not fresh:
+        objectives = {masking: {"rate": 0.3, "share": 2}, "bag-of-words": {}}
     if data.dialogues:
         objectives["dialogue"] = {}
     settings = {"schedule": "joint", "task_embedding": False}
@@ -30,7 +33,7 @@ def recipe(data: DataOptions, fresh: bool) -> Recipe:
 
 
 def method(fresh: bool) -> Method:
-    return SCRATCH if fresh else BERT
+    return SCRATCH if fresh else ADAPTING
 
 
 def batch_size(examples: int) -> int:
@@ -49,5 +52,5 @@ def most_epochs(fresh: bool) -> int:
 
 def learning_rate(spec: ModelSpec, fresh: bool) -> float:
     width = spec.encoder.width
-    lr = 6e-3 * 128 / width if fresh else min(2e-4, 5e-5 * 768 / width)
+    lr = 6e-3 * 128 / width if fresh else min(2e-4, 1e-4 * 768 / width)
     return float(f"{lr:.1e}")

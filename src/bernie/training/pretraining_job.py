@@ -12,7 +12,7 @@ from bernie.objectives.schedule import Schedule
 from bernie.options import TrainOptions
 from bernie.training import pretraining_defaults as defaults
 from bernie.training.held_out import HeldOut
-from bernie.training.job import Job
+from bernie.training.job import Job, warmup_steps
 from bernie.training.method import Method
 
 _VALIDATIONS, _MIN_STEPS_BETWEEN = 12, 25
@@ -84,7 +84,7 @@ class Plan:
             },
         )
         if curriculum.recipe.progressive:
-            rising = ProgressiveFeed(feed, self.method.warmup_steps(steps))
+            rising = ProgressiveFeed(feed, warmup_steps(steps))
             job.sequences, job.dropout = rising, rising.share
         return job
 

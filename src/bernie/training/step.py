@@ -24,6 +24,7 @@ from bernie.training.muon import Muon
 from bernie.training.sampled_softmax import SampledSoftmax
 from bernie.training.whole_step import WholeStep
 
+WEIGHT_DECAY = 0.01
 MAX_GRAD_NORM = 1.0
 
 
@@ -53,9 +54,9 @@ class Learner:
         use_flash_attention(network, hardware)
         self.module = self.place(network)
         matrices = _block_matrices(network) if method.muon else []
-        self.optimizer = _adamw(network, method, leave_out=set(matrices))
+        self.optimizer = _adamw(network, leave_out=set(matrices))
         dtype = torch.bfloat16 if hardware.precision == "bf16" else torch.float32
-        self.muon = self.muon_kind(matrices, method.weight_decay, dtype) if matrices else None
+        self.muon = self.muon_kind(matrices, WEIGHT_DECAY, dtype) if matrices else None
         scaled = hardware.precision == "fp16"
         self.scaler = torch.amp.GradScaler(hardware.device.type, enabled=scaled)
         # Steps that changed no weight because a gradient was not finite: in all, and in a row.
@@ -68,7 +69,7 @@ class Learner:
     def scale_head_rate(self, factor: float) -> None:
         for group in self.optimizer.param_groups:
             if group["is_head"]:
-                group["factor"] *= factor
+                group["factor"] = factor
 
     def place(self, network: Network) -> Any:
         """Put the network on the device. Returns what a training pass calls."""
@@ -190,15 +191,15 @@ def _block_matrices(network: Network) -> list[Tensor]:
     return [weight for block in blocks for weight in block.parameters() if weight.ndim == 2]
 
 
-def _adamw(network: Network, method: Method, leave_out: set[Tensor]) -> torch.optim.AdamW:
+def _adamw(network: Network, leave_out: set[Tensor]) -> torch.optim.AdamW:
     groups: dict[tuple[float, bool], list[Tensor]] = {}
     for name, parameter in network.named_parameters():
         if parameter not in leave_out:
-            decay = method.weight_decay if parameter.ndim > 1 else 0.0
+            decay = WEIGHT_DECAY if parameter.ndim > 1 else 0.0
             groups.setdefault((decay, name.startswith(f"heads.{TASK}.")), []).append(parameter)
     return torch.optim.AdamW(
         [
-            {"params": own, "weight_decay": decay, "factor": method.adam_rate, "is_head": is_head}
+            {"params": own, "weight_decay": decay, "factor": 1.0, "is_head": is_head}
             for (decay, is_head), own in groups.items()
         ],
         eps=1e-6,

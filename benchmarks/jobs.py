@@ -64,7 +64,7 @@ def commands(job, kind):
     ours = {
         "finetune": f"train.tsv --model model {training}",
         "evaluate": "model train.tsv",
-        "pretrain": f"{corpus} --max-length 128 {training}",
+        "pretrain": f"{corpus} --recipe ernie-1.0 --max-length 128 {training}",  # 15% masks
         "inspect": f"{corpus} --objective knowledge-mask",
         "export": "model --out out",
         "compress": "model train.tsv --dev dev.tsv --out out --int8-only --max-drop 0.9",

@@ -49,6 +49,19 @@ def test_a_run_that_trained_distilbert_as_bert(tmp_path):
     assert scores(out) == pytest.approx(json.loads((old / "expected.json").read_bytes()), abs=1e-3)
 
 
+def test_pretraining_resumes_with_the_defaults_that_it_began_with(tmp_path):
+    old = V1.with_name("v1-pretraining")
+    out = shutil.copytree(old / "stopped", tmp_path / "run")
+    rows = [
+        {"text": "北京好。" * (1 + n % 3) + "京北"[n % 2] + "好" * (n // 6) + "。"}
+        for n in range(30)
+    ]
+    bernie.pretrain(rows, model=V1 / "classifier", out=out, precision="fp32", resume=True)
+    last = json.loads((out / "metrics.jsonl").read_text().splitlines()[-1])
+    unbroken = json.loads((old / "expected.json").read_bytes())
+    assert last == unbroken | {"held_out": pytest.approx(unbroken["held_out"], abs=1e-5)}
+
+
 def test_an_embedding_models_pooling(tmp_path):
     path = shutil.copytree(V1 / "classifier", tmp_path / "model") / "bernie.json"
     embedding = {"pooling": "max", "normalize": True, "unsupported": None}

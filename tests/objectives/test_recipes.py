@@ -1,4 +1,5 @@
 import math
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -39,6 +40,21 @@ def test_a_step_joins_one_sentence_loss_with_the_token_losses(toy):
     assert seen["reorder"] == TOKEN_HEADS | {"reorder"}
     assert seen["distance"] == TOKEN_HEADS | {"distance"}
     assert seen["discourse"] == {"discourse"}
+
+
+def test_on_every_step_the_first_token_predicts_a_bag_beside_the_masked_tokens(toy):
+    recipe = {"schedule": "joint", "objectives": {"token-mask": {}, "bag-of-words": {"rate": 0.5}}}
+    feed = feed_of(toy, recipe, 2, batch_size=64)
+    for step in range(2):
+        examples, bagged, masked = feed.examples(step)[1], 0, 0
+        for span, sequence in zip(examples.spans(), feed(step), strict=True):
+            tokens, target = examples.tokens[span], sequence.targets[MLM]
+            first = target.positions == 0
+            assert Counter(target.labels[first]) <= Counter(tokens[1:-1])
+            assert (target.labels[~first] == tokens[target.positions[~first]]).all()
+            bagged, masked = bagged + first.sum(), masked + (~first).sum()
+        shares = np.array([bagged, masked]) / examples.is_text.sum()
+        assert shares == pytest.approx([0.5, 0.15], abs=0.03)
 
 
 def test_only_the_stages_objectives_join_and_only_if_the_recipe_says_so(toy):

@@ -49,15 +49,15 @@ def clock(monkeypatch):
     return clock
 
 
-@pytest.mark.parametrize("recipe", [None, "ernie-3.0"])
-def test_it_learns_sooner_than_by_berts_method(tmp_path, monkeypatch, recipe):
+@pytest.mark.parametrize(("recipe", "score"), [(None, "masked_loss"), ("ernie-3.0", "perplexity")])
+def test_it_learns_sooner_than_by_berts_method(tmp_path, monkeypatch, recipe, score):
     rng = np.random.default_rng(0)
     words = ["".join(map(chr, rng.integers(0x4E00, 0x4F00, 3))) for _ in range(40)]
     rows = [{"text": "".join(rng.choice(words, 9)) + "。"} for _ in range(600)]
 
     def loss(name, **options):
         model = bernie.pretrain(rows, out=tmp_path / name, recipe=recipe, steps=30, **options | NEW)
-        return model.evaluate(rows[:60])["masked_loss"]
+        return model.evaluate(rows[:60])[score]
 
     ours = loss("ours")
     monkeypatch.setattr(pretraining_defaults, "method", lambda *_: BERT)

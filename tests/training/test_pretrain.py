@@ -122,6 +122,14 @@ def test_dialogue_alternates_with_the_three_stages_of_masking(tiny_model, tmp_pa
     assert load_checkpoint(tmp_path / "run").spec.encoder.roles == 2 and not output.out
 
 
+def test_lists_and_dialogues_bring_in_their_objectives(tiny_model, tmp_path):
+    talks = write_jsonl(tmp_path / "talks.jsonl", [{"turns": list(HAN[n:][:4])} for n in range(30)])
+    (tmp_path / "names.txt").write_text("张三\n")
+    data = {"dialogues": talks, "lexicon": tmp_path / "names.txt", "out": tmp_path / "run"}
+    model = bernie.pretrain([{"text": "张三住在酒店。"}], model=tiny_model, steps=4, **data)
+    assert model.spec.task_ids.keys() == {"knowledge-mask", "bag-of-words", "dialogue"}
+
+
 def test_one_character_is_enough_for_a_finite_loss(tiny_model, tmp_path, capsys):
     bernie.pretrain([{"text": "嗯"}], model=tiny_model, out=tmp_path, steps=2, batch_size=1)
     assert [np.isfinite(row["loss"]) for row in lines(tmp_path, "loss")] == [True, True]

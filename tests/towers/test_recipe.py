@@ -14,6 +14,7 @@ from bernie.cli import main
 from bernie.data.corpus import prepare_corpus
 from bernie.data.triples import align, read_triples
 from bernie.options import ReadOptions
+from bernie.training.method import BERT
 from bernie.training.step import Learner
 
 PEOPLE, PLACES, VERBS = (
@@ -144,6 +145,8 @@ def test_from_scratch_is_progressive_and_says_what_it_leaves_out(
 
     monkeypatch.setattr(Learner, "step", step)
     monkeypatch.setattr("bernie.training.job.WARMUP_SHARE", 0.75)
+    # A resumed run may have dropout, which then rises too.
+    monkeypatch.setattr("bernie.training.pretraining_defaults.SCRATCH", BERT)
     options = {"steps": 24, "batch_size": 18, "max_length": 64, "lr": 1e-3}
     model = bernie.pretrain(
         work / "corpus.jsonl", size="tiny", recipe="ernie-3.0", out=tmp_path, **options

@@ -44,7 +44,8 @@ class Muon(torch.optim.Optimizer):
             buffers = [self.momentum(matrix) for matrix in matrices]
             momentum = torch.stack(buffers)
             momentum += (gradients - momentum) * ((1 - MOMENTUM) * (1 - skip))
-            torch._foreach_copy_(buffers, momentum.unbind())
+            for buffer, new in zip(buffers, momentum.unbind(), strict=True):
+                buffer.copy_(new)
             nesterov = gradients.lerp_(momentum, MOMENTUM).to(self.dtype)
             size = ADAM_RMS * max(nesterov.shape[1:]) ** 0.5
             change = torch.stack(matrices).mul_(group["weight_decay"])

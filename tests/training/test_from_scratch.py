@@ -12,7 +12,7 @@ from training import jobs
 import bernie
 from bernie import BernieError
 from bernie.checkpoint.load import load_checkpoint
-from bernie.training import pretraining_defaults, progress, time_budget
+from bernie.training import pretraining_defaults, pretraining_job, progress, time_budget
 from bernie.training.method import BERT
 from bernie.training.step import Learner
 
@@ -62,6 +62,18 @@ def test_it_learns_sooner_than_by_berts_method(tmp_path, monkeypatch, recipe, sc
     ours = loss("ours")
     monkeypatch.setattr(pretraining_defaults, "method", lambda *_: BERT)
     assert ours < 0.85 * loss("bert", lr=1e-3)
+
+
+@pytest.mark.parametrize("recipe", ["ernie-2.0", "ernie-3.0"])
+def test_shrinking_the_embeddings_changes_no_score(tmp_path, monkeypatch, recipe):
+    def scores(name):
+        run(tmp_path / name, recipe=recipe, steps=8)
+        return bernie.load(tmp_path / name, precision="fp32").evaluate(ROWS[:5])
+
+    shrunk = scores("shrunk")
+    assert load_checkpoint(tmp_path / "shrunk").weights["embeddings.word.weight"].std() < 0.025
+    monkeypatch.setattr(pretraining_job, "with_usual_embeddings", lambda trained: trained)
+    assert scores("plain") == pytest.approx(shrunk, rel=1e-4)
 
 
 def test_a_stopped_run_keeps_the_defaults_that_it_began_with(tmp_path, monkeypatch):

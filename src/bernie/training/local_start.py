@@ -4,10 +4,14 @@ From noise, a transformer spends thousands of steps finding out which tokens are
 token's neighbours matter most. This start gives it both, in the weights of an ordinary model.
 """
 
+from dataclasses import replace
+
 import torch
 from torch import Tensor, nn
 
+from bernie.checkpoint.load import Checkpoint
 from bernie.nn.encoder import Block
+from bernie.nn.heads import HEADS
 from bernie.nn.heads.vocabulary import VocabularyHead
 from bernie.nn.network import Network
 from bernie.nn.relative import RelativePositions
@@ -15,6 +19,7 @@ from bernie.objectives.text import TextSample
 from bernie.training.word_vectors import word_vectors
 
 LOGIT_SCALE = 25.6  # the masked-LM logit of a word whose vector the state points along
+USUAL_STD = 0.02  # of BERT's word vectors
 COUNTED_SHARE = 0.95  # of a word vector's squared length; the rest is noise
 COUNTED_WIDTH = 256  # at most
 WAVES = 8  # each takes two dimensions of the embeddings
@@ -32,6 +37,7 @@ def start_locally(network: Network, text: TextSample | None) -> None:
     _write_words(words[:, 2 * WAVES :] if network.config.absolute else words, std, text)
     if network.config.absolute:
         _write_waves(network, std)
+    nn.init.eye_(network.pooler.weight)  # small noise there would slow every classifier down
     for module in network.modules():
         if isinstance(module, VocabularyHead):
             nn.init.eye_(module.dense.weight)
@@ -48,6 +54,22 @@ def start_locally(network: Network, text: TextSample | None) -> None:
                 _aim_relative(block.relative, head, shift)
             else:
                 _aim_absolute(block, head, shift)
+
+
+def with_usual_embeddings(trained: Checkpoint) -> Checkpoint:
+    """The same function, with embeddings small enough for a fine-tuning's rate to move them.
+
+    A norm follows them, so only the tied heads see their size, and those make up for it.
+    """
+    weights, heads = dict(trained.weights), trained.spec.heads
+    factor = USUAL_STD * trained.spec.encoder.width / LOGIT_SCALE
+    for table in ("word", "position", "segment", "task", "role"):
+        if (name := f"embeddings.{table}.weight") in weights:
+            weights[name] = weights[name] * factor
+    for head in (n for n in heads if issubclass(HEADS.find(heads[n].kind), VocabularyHead)):
+        for name in (f"heads.{head}.norm.weight", f"heads.{head}.norm.bias"):
+            weights[name] = weights[name] / factor
+    return replace(trained, weights=weights)
 
 
 def _write_words(words: Tensor, std: float, text: TextSample | None) -> None:

@@ -13,6 +13,7 @@ from bernie.options import TrainOptions
 from bernie.training import pretraining_defaults as defaults
 from bernie.training.held_out import HeldOut
 from bernie.training.job import Job, warmup_steps
+from bernie.training.local_start import with_usual_embeddings
 from bernie.training.method import Method
 
 _VALIDATIONS, _MIN_STEPS_BETWEEN = 12, 25
@@ -95,6 +96,8 @@ class Plan:
         count = int(min(max(affordable / len(schedule.totals), _MIN_HELD_OUT), _MAX_HELD_OUT))
         held_out = HeldOut(self.curriculum, schedule, self.task_ids, count)
         job.validate, job.findings = held_out.validate, held_out.findings
+        if self.method.local_start:
+            job.finish = lambda trained, _: with_usual_embeddings(trained)
         return job
 
 

@@ -61,6 +61,8 @@ def with_usual_embeddings(trained: Checkpoint) -> Checkpoint:
 
     A norm follows them, so only the tied heads see their size, and those make up for it.
     """
+    if trained.spec.encoder.norm_eps > 1e-3 * USUAL_STD**2:  # then the norm sees it too
+        return trained
     weights, heads = dict(trained.weights), trained.spec.heads
     factor = USUAL_STD * trained.spec.encoder.width / LOGIT_SCALE
     for table in ("word", "position", "segment", "task", "role"):

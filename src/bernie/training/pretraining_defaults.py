@@ -23,8 +23,10 @@ def window(spec: ModelSpec, max_length: int | None) -> int:
 
 def recipe(data: DataOptions, fresh: bool) -> Recipe:
     masking = "knowledge-mask" if data.lexicon or data.phrases else "token-mask"
-    objectives: dict[str, dict[str, float]] = {masking: {"rate": 0.4, "share": 3}}
-    if not fresh:
+    objectives: dict[str, dict[str, float]]
+    if fresh:
+        objectives = {masking: {"rate": 0.4, "share": 3}}
+    else:
         objectives = {masking: {"rate": 0.3, "share": 2}, "bag-of-words": {}}
     if data.dialogues:
         objectives["dialogue"] = {}

@@ -74,10 +74,25 @@ def test_tokens_with_the_same_neighbours_get_like_vectors():
     assert not vectors[15].any()
 
 
+@pytest.mark.parametrize("entries", [45, 200])
+def test_word_vectors_do_not_depend_on_the_number_of_threads(entries):
+    tokens = 5 + np.random.default_rng(0).zipf(1.3, 1500) % (entries // 3)
+    text, found = TextSample(tokens, np.bincount(tokens, minlength=entries) / 1500), []
+    threads = torch.get_num_threads()
+    for count in (1, 2):
+        torch.set_num_threads(count)
+        torch.manual_seed(0)
+        found.append(word_vectors(text, 112))
+    torch.set_num_threads(threads)
+    torch.testing.assert_close(*found, atol=1e-4, rtol=0)
+    assert not found[0][:5].any()
+
+
 def test_transformers_sees_a_new_model_attend_to_its_neighbours(tmp_path):
     rows = [{"text": text} for text in as_texts(make_documents())]
     bernie.pretrain(rows, size="tiny", steps=1, lr=1e-30, out=tmp_path, precision="fp32")
     model = transformers.AutoModelForMaskedLM.from_pretrained(tmp_path, attn_implementation="eager")
-    ids = torch.randint(5, model.config.vocab_size, (1, 60), generator=torch.manual_seed(0))
+    text = "".join(row["text"] for row in rows)
+    ids = torch.tensor([transformers.AutoTokenizer.from_pretrained(tmp_path)(text).input_ids[:60]])
     before, after = model(ids, output_attentions=True).attentions[0][0]
     assert before.diagonal(-1).mean() > 0.7 and after.diagonal(1).mean() > 0.7

@@ -25,18 +25,23 @@ COUNTED_WIDTH = 256  # at most
 WAVES = 8  # each takes two dimensions of the embeddings
 FASTEST, SLOWEST = 2.5, 0.05  # radians a token
 POSITION_SHARE = 0.25  # of the squared length of an embedded token
+SEGMENT_SIZE = 0.5  # of a word vector's, for each segment but the first
 LOCAL_HEADS = 4  # in each block; the others begin with no preference
 # A local head's attention score for the neighbour that it looks for.
 ABSOLUTE_PEAK, RELATIVE_PEAK = 12.0, 30.0
 
 
 @torch.no_grad()
-def start_locally(network: Network, text: TextSample | None) -> None:
+def start_locally(network: Network, text: TextSample | None, cls: int) -> None:
+    """`cls` is the id of the token that opens each input."""
     words = network.embeddings.word.weight
     std = LOGIT_SCALE / words.shape[1]
     _write_words(words[:, 2 * WAVES :] if network.config.absolute else words, std, text)
     if network.config.absolute:
         _write_waves(network, std)
+    for table in (network.embeddings.segment, network.embeddings.role):
+        if table is not None:  # small ones would hide which sentence a token belongs to
+            table.weight[1:, 2 * WAVES :].normal_(0, SEGMENT_SIZE * std)
     nn.init.eye_(network.pooler.weight)  # small noise there would slow every classifier down
     for module in network.modules():
         if isinstance(module, VocabularyHead):
@@ -54,6 +59,8 @@ def start_locally(network: Network, text: TextSample | None) -> None:
                 _aim_relative(block.relative, head, shift)
             else:
                 _aim_absolute(block, head, shift)
+    if not network.config.absolute:
+        _free_first_token(network, cls)
 
 
 def with_usual_embeddings(trained: Checkpoint) -> Checkpoint:
@@ -128,3 +135,17 @@ def _aim_relative(relative: RelativePositions, head: int, shift: int) -> None:
     weight[rows, torch.cat([picked, picked + half])] = 1
     height = RELATIVE_PEAK * head_width**0.5 / WAVES
     relative.position_bias[rows] = height * torch.cat([angles.sin(), angles.cos()])
+
+
+def _free_first_token(network: Network, cls: int) -> None:
+    """It must attend to the whole text. So the first dimension marks it, and in its queries that
+    mark cancels the bias which aims the heads."""
+    embeddings, width = network.embeddings, network.config.width
+    for table in (embeddings.word, embeddings.segment, embeddings.task, embeddings.role):
+        if table is not None:
+            table.weight[:, 0] = 0
+    embeddings.word.weight[cls] = 0
+    embeddings.word.weight[cls, 0] = LOGIT_SCALE / width**0.5
+    for block in network.blocks.each():
+        if isinstance(block.relative, RelativePositions):
+            block.query.weight[:, 0] = -block.relative.position_bias / width**0.5

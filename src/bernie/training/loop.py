@@ -114,7 +114,7 @@ def new_learner(
     network.embeddings.word.requires_grad_(not job.freeze_words)
     method, text = job.method, job.text_sample
     if method.local_start:
-        start_locally(network, text)
+        start_locally(network, text, checkpoint.tokenizer.cls)
     if world.size > 1:
         from bernie.training.parallel import Replicated, Sharded  # slow to import
 

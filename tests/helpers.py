@@ -11,6 +11,7 @@ from bernie.checkpoint.load import Checkpoint
 from bernie.checkpoint.save import save_checkpoint
 from bernie.data.batch import MLM, NEXT_SENTENCE, Head, Sequence, Target
 from bernie.data.tokenizer import SPECIAL_TOKENS, Tokenizer, TokenizerSettings
+from bernie.tasks.vectors import Dense, EmbeddingSpec
 
 HAN = (
     "好差很太了还行的是在不我他你们住去来吃看做北京上海深圳成都年发布会议明天举哪里今气"
@@ -73,3 +74,25 @@ def reviews(count, seed=0):
         {"text": filler(generator) + word + filler(generator), "label": label}
         for word, label in [("好", "pos"), ("差", "neg")] * (count // 2)
     ]
+
+
+def matches(count, seed=0):
+    """Rows whose query and positive share two characters, among others that say nothing."""
+    generator, keys = np.random.default_rng(seed), list("北京上海深圳成都房间干净酒店价格")
+    shared = ("".join(generator.choice(keys, 2, replace=False)) for _ in range(count))
+    return [
+        {"query": own + filler(generator, 2, 6), "positive": filler(generator, 4, 9) + own}
+        for own in shared
+    ]
+
+
+def save_embedder(folder, prompts=None, pooling="mean", dense=None):
+    """As sentence-transformers has one. `dense` is the width of a last layer."""
+    checkpoint, steps = tiny_checkpoint({}, spread=0.05), ()
+    if dense:
+        weights = np.random.default_rng(0).normal(0, 0.1, (dense, 33)).astype(np.float32)
+        steps = (Dense(outputs=dense, activation="tanh", weights=weights.tobytes()),)
+    how = EmbeddingSpec(declared=True, pooling=pooling, prompts=prompts or {}, steps=steps)
+    checkpoint.spec = checkpoint.spec.model_copy(update={"embedding": how})
+    save_checkpoint(checkpoint, folder)
+    return folder

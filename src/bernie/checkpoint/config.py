@@ -13,10 +13,12 @@ from pydantic import (
 )
 
 from bernie.data.batch import Head
+from bernie.data.tokenizer import Tokenizer
 from bernie.errors import BernieError
 from bernie.options import Recurrence
-from bernie.tasks.base import TaskSpec
-from bernie.tasks.embed import EmbeddingSpec
+from bernie.tasks.base import Task, TaskSpec
+from bernie.tasks.embed import Embed
+from bernie.tasks.vectors import EmbeddingSpec
 
 FORMAT_VERSION = 2
 MIN_WINDOW, DEFAULT_WINDOW = 8, 512
@@ -142,6 +144,11 @@ class ModelSpec(Strict):
     @property
     def depth(self) -> int:
         return self.encoder.layers + (self.towers.layers if self.towers else 0)
+
+    def task_for(self, spec: TaskSpec, tokenizer: Tokenizer, max_length: int | None) -> Task:
+        """A task that is to be learned, with this model's window and way to embed."""
+        task = spec.kind(spec, tokenizer, self.window(max_length))
+        return task.using(self.embedding) if isinstance(task, Embed) else task
 
     def window(self, requested: int | None) -> int:
         """Tokens in a window: as requested, or as the model was made for."""

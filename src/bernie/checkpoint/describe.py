@@ -79,7 +79,7 @@ def read_spec(files: ModelFiles) -> ModelSpec | None:
 
 
 def _contradiction(spec: ModelSpec) -> str | None:
-    if spec.runtime == "openvino" and spec.task is None:
+    if spec.runtime == "openvino" and not (spec.task or spec.embedding.declared):
         return "it names no task"
     if (head := spec.heads.get(RELATION)) and head.size != len(spec.relations):
         return f"it lists {len(spec.relations)} relations for a head of {head.size} outputs"

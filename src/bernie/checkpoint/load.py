@@ -1,5 +1,6 @@
 """Opens a model by Hub name, alias or folder, whichever library wrote it."""
 
+import hashlib
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,7 +17,7 @@ from bernie.data.batch import MLM, NEXT_SENTENCE, TASK, Head
 from bernie.data.tokenizer import Tokenizer
 from bernie.errors import BernieError, note
 from bernie.tasks import TASKS
-from bernie.tasks.embed import Dense
+from bernie.tasks.vectors import Dense
 
 
 @dataclass
@@ -30,6 +31,15 @@ class Checkpoint:
     def copy(self) -> "Checkpoint":
         """With tensors of its own, since a network takes over those that it is built from."""
         return replace(self, weights={name: w.clone() for name, w in self.weights.items()})
+
+    def fingerprint(self) -> str:
+        """Tells one model from another, wherever its folder lies."""
+        digest = hashlib.sha256("\n".join(self.tokenizer.vocabulary).encode())
+        encoder = self.spec.encoder
+        digest.update(f"{encoder.layers} {encoder.width} {list(self.spec.heads)}".encode())
+        for name in sorted(self.weights):
+            digest.update(self.weights[name].flatten()[:256].numpy().tobytes())
+        return digest.hexdigest()[:16]
 
 
 def load_checkpoint(model: Model) -> Checkpoint:

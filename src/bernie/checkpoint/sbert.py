@@ -6,9 +6,10 @@ from typing import Any
 
 from bernie.checkpoint.config import ModelSpec
 from bernie.checkpoint.files import ModelFiles
+from bernie.checkpoint.prompts import known_prompts
 from bernie.errors import BernieError
 from bernie.tasks.base import TaskSpec
-from bernie.tasks.embed import Dense, EmbeddingSpec
+from bernie.tasks.vectors import Dense, EmbeddingSpec
 
 MODULES, SETTINGS = "modules.json", "config_sentence_transformers.json"
 _ENCODER_SETTINGS = [
@@ -49,6 +50,8 @@ def embedding_spec(files: ModelFiles) -> EmbeddingSpec:
     if not files.find(MODULES) or settings.get("model_type") == "CrossEncoder":
         return EmbeddingSpec()
     prompts = {name: text or "" for name, text in (settings.get("prompts") or {}).items()}
+    if not any(prompts.values()):
+        prompts |= known_prompts(files.folder.absolute().as_posix())
     try:
         if (default := settings.get("default_prompt_name")) not in (None, *prompts):
             raise _Unsupported(f"a default prompt {default!r} that it does not define")

@@ -28,6 +28,7 @@ _COMMANDS: list[Callable[..., None]] = [
     inference.evaluate,
     inference.predict,
     inference.embed,
+    inference.search,
     inference.fill_mask,
     inference.generate,
     inference.relations,

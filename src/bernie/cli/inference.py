@@ -21,6 +21,8 @@ def evaluate(
     /,
     *,
     json: bool = False,
+    documents: str | None = None,
+    document_column: str | None = None,
     errors: str | None = None,
     overwrite: bool = False,
     unanswerable: Unanswerable = None,
@@ -30,7 +32,7 @@ def evaluate(
     """Score a model on a labelled file, or a pre-trained model on a corpus.
 
     On a corpus, a masked-LM model gives its loss and accuracy on a fixed 15% of the tokens,
-    and a generating model its perplexity.
+    and a generating model its perplexity. An embedder is scored on a file of pairs.
 
     Parameters
     ----------
@@ -40,6 +42,10 @@ def evaluate(
         The labelled file, or the corpus: a file or a folder.
     json
         Print one JSON object.
+    documents
+        The texts among which an embedder must find each answer. The default is FILE's own.
+    document_column
+        Their column: a name, or a number from 1.
     errors
         Write the wrong examples, with their text, to this .html or .csv file.
     overwrite
@@ -49,7 +55,13 @@ def evaluate(
     """
     predictor = bernie.load(model, **vars(running))
     scores = predictor.evaluate(
-        file, unanswerable=unanswerable, errors=errors, overwrite=overwrite, **vars(reading)
+        file,
+        documents=documents,
+        document_column=document_column,
+        unanswerable=unanswerable,
+        errors=errors,
+        overwrite=overwrite,
+        **vars(reading),
     )
     if json:
         _write([scores])
@@ -108,6 +120,7 @@ def embed(
     /,
     *,
     text: Text = None,
+    role: Literal["query", "document"] | None = None,
     out: str | None = None,
     overwrite: bool = False,
     reading: Reading = READING,
@@ -123,13 +136,69 @@ def embed(
         A table, JSONL, or one text a line. - reads standard input.
     text
         One text, in place of FILE.
+    role
+        Put the model's prompt for queries or for documents before each text.
+    out
+        Write to this .jsonl, .parquet, .xlsx or .csv file, in place of standard output. A .parquet
+        file is for search: it has the texts too, and they count as documents.
+    overwrite
+        Replace the file in --out.
+    """
+    data, write = _input(file, text, None), _output(out, overwrite, file)
+    predictor = bernie.load(model, **vars(running))
+    if out and out.lower().endswith(".parquet"):
+        options: dict[str, Any] = {"role": role or "document", "overwrite": overwrite}
+        note(f"{out}: {predictor.save_embeddings(data, out, **options | vars(reading)):,} results.")
+    else:
+        write(predictor.stream_embeddings(data, role=role, **vars(reading)))
+
+
+def search(
+    model: str,
+    documents: str,
+    queries: str | None = None,
+    /,
+    *,
+    text: Text = None,
+    top_k: int = 10,
+    rerank: str | None = None,
+    query_column: str | None = None,
+    out: str | None = None,
+    overwrite: bool = False,
+    reading: Reading = READING,
+    running: Running = RUNNING,
+) -> None:
+    """Print the documents that are nearest to each query.
+
+    Parameters
+    ----------
+    model
+        An embedder: a folder, an alias or a Hugging Face name.
+    documents
+        Any file of texts, or the .parquet file that embed wrote. Column options apply to it.
+    queries
+        A table, JSONL, or one query a line. - reads standard input.
+    text
+        One query, in place of QUERIES.
+    top_k
+        How many hits to list.
+    rerank
+        A model for pairs, which puts those hits in its own order.
+    query_column
+        Column of the queries: a name, or a number from 1.
     out
         Write to this .jsonl, .parquet, .xlsx or .csv file, in place of standard output.
     overwrite
         Replace the file in --out.
     """
-    data, write = _input(file, text, None), _output(out, overwrite, file)
-    write(bernie.load(model, **vars(running)).stream_embeddings(data, **vars(reading)))
+    if documents == queries == "-":
+        raise BernieError("Standard input can give the documents or the queries, not both.")
+    _output(out, overwrite, documents)
+    data, write = _input(queries, text, None), _output(out, overwrite, queries)
+    predictor = bernie.load(model, **vars(running))
+    judge = bernie.load(rerank, **vars(running) | {"max_length": None}) if rerank else None
+    options: dict[str, Any] = {"top_k": top_k, "rerank": judge, "query_column": query_column}
+    write(predictor.stream_hits(documents, data, **options | vars(reading)))
 
 
 def fill_mask(model: str, /, *, text: Text, top_k: int = 5, running: Running = RUNNING) -> None:

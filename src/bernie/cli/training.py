@@ -37,8 +37,8 @@ def finetune(
     unlabelled
         More text like TRAIN's, without labels. The model adapts to it first, for up to 30 minutes.
     task
-        Such as classify, multilabel, regress, tag, extract, qa, rank or generate, or FILE.py:Class
-        for one of your own. It is inferred where the file leaves no doubt.
+        Such as classify, multilabel, regress, tag, extract, qa, rank, embed or generate, or
+        FILE.py:Class for one of your own. It is inferred where the file leaves no doubt.
     pooling
         Judge a pair by its first token, or by the mean of its second text's vectors.
     freeze_trunk

@@ -39,6 +39,8 @@ def _gold(record: Record) -> str:
         parts = list(dict.fromkeys(quoted(answer.text) for answer in record.answers))
     elif record.value is not None:
         parts = [f"{record.value:.10g}"]
+    elif record.label is None and record.labels is None:
+        parts = ["a match", *(f"not {quoted(text)}" for text in record.negatives)]
     else:
         parts = [quoted(x) for x in ([record.label] if record.label else record.labels or [])]
     shown = ", ".join(parts) or "nothing"

@@ -57,12 +57,14 @@ class Record:
 
     label: str | None = None  # classify, rank; in generate, the target text
     labels: list[str] | None = None  # multilabel
-    value: float | None = None  # regress
+    value: float | None = None  # regress; in embed, a grade
     spans: list[Span] | None = None  # tag, extract
     relations: tuple[Relation, ...] = ()  # extract
     events: tuple[Event, ...] = ()  # extract
     answers: list[Answer] | None = None  # qa; empty when unanswerable
     group: str | None = None  # rank
+    more_pairs: tuple[str, ...] = ()  # embed: further texts that match, beside `pair`
+    negatives: tuple[str, ...] = ()  # embed: texts that do not
     gold: Any = None  # of a task that declares `OwnGold`
 
 

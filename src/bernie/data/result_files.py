@@ -21,10 +21,17 @@ from bernie.options import full_path
 _ENDINGS = (".jsonl", ".parquet", ".xlsx", ".csv")
 
 
-def write_results(results: Iterable[Result], path: StrPath, *, overwrite: bool = False) -> int:
+def write_results(
+    results: Iterable[Result],
+    path: StrPath,
+    *,
+    overwrite: bool = False,
+    about: dict[str, str] | None = None,
+) -> int:
     """Write what `predict`, `stream` or `stream_embeddings` gave, and return how many there were.
 
     The ending of `path` is .jsonl, .parquet, .xlsx, or .csv for a CSV that Excel opens rightly.
+    A Parquet file keeps `about` as its metadata.
     """
     file, count = check_output(path, overwrite), 0
     partial = file.with_name(f".bernie-{uuid.uuid4().hex[:12]}.partial")
@@ -44,7 +51,7 @@ def write_results(results: Iterable[Result], path: StrPath, *, overwrite: bool =
         with stream:
             if file.exists():
                 shutil.copymode(file, partial)
-            _write(counted(), stream, Path(path).suffix.lower(), file.parent)
+            _write(counted(), stream, Path(path).suffix.lower(), file.parent, about)
         partial.replace(check_output(path, overwrite))  # one may have been made meanwhile
     finally:
         partial.unlink(missing_ok=True)
@@ -80,7 +87,13 @@ def _stat(source: StrPath) -> os.stat_result | None:
         return None
 
 
-def _write(results: Iterator[Result], stream: IO[bytes], ending: str, folder: Path) -> None:
+def _write(
+    results: Iterator[Result],
+    stream: IO[bytes],
+    ending: str,
+    folder: Path,
+    about: dict[str, str] | None,
+) -> None:
     if ending == ".jsonl":
         with io.TextIOWrapper(stream, "utf-8", newline="") as text:
             return write_jsonl(results, text)
@@ -93,7 +106,7 @@ def _write(results: Iterator[Result], stream: IO[bytes], ending: str, folder: Pa
         replay = _replayer(spool)
         columns = sorted(header, key=lambda key: (key != "id", key == UNREADABLE))
         if ending == ".parquet":
-            write_parquet(replay, stream)
+            write_parquet(replay, stream, about)
         elif ending == ".xlsx":
             write_xlsx(replay(), stream, columns)
         else:  # Excel takes a CSV for UTF-8 only if it starts with a byte-order mark

@@ -9,7 +9,9 @@ _BATCH_VALUES = 2**18  # held as Python objects at a time
 _GROUP_BYTES = 2**26  # the writer keeps every row group's statistics, so they should be few
 
 
-def write_parquet(replay: Callable[[], Iterator[Result]], stream: IO[bytes]) -> None:
+def write_parquet(
+    replay: Callable[[], Iterator[Result]], stream: IO[bytes], about: dict[str, str] | None = None
+) -> None:
     """Results are read twice, since the first may not show a type: an empty list has none."""
     import pyarrow as pa
     import pyarrow.parquet as pq
@@ -24,7 +26,7 @@ def write_parquet(replay: Callable[[], Iterator[Result]], stream: IO[bytes]) -> 
     schema = pa.schema((key, pa.string() if kind is None else kind) for key, kind in types.items())
     mixed = [key for key, kind in types.items() if kind is None]
 
-    with pq.ParquetWriter(stream, schema) as writer:
+    with pq.ParquetWriter(stream, schema.with_metadata(about or {})) as writer:
         group, size = [], 0
         for batch in _batches(replay()):
             for result in batch:

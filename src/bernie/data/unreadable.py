@@ -1,12 +1,14 @@
 """Text that is mostly unknown to the vocabulary, on which any result would be noise."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from bernie.data.batch import Ints
+from bernie.data.batch import Ints, Sequence
+from bernie.data.records import Record
 from bernie.data.tokenizer import Tokenizer, Tokens
+from bernie.data.writers import UNREADABLE, Result
 from bernie.errors import BernieError
 
 _EXCERPT_CHARS = 100
@@ -62,3 +64,21 @@ def require_readable(name: str, texts: Iterable[str] | Sample, tokenizer: Tokeni
             "--encoding FILE=utf-8.\n"
             "Otherwise the model is for another language, or the wrong column was read."
         )
+
+
+def flagged(
+    records: list[Record],
+    results: Iterable[Result],
+    windows: list[list[Sequence]],
+    tokenizer: Tokenizer,
+) -> Iterator[Result]:
+    """Each result with its record's id, and with a flag if the model cannot read that record."""
+    # Only records with an unknown token are looked at again, which in most files is few.
+    ids, suspects = [sequence.ids for own in windows for sequence in own], set()
+    if ids and (unknown := np.flatnonzero(np.concatenate(ids) == tokenizer.unk)).size:
+        ends = np.cumsum([sum(map(len, own)) for own in windows])
+        suspects.update(ends.searchsorted(unknown, "right").tolist())
+    for number, (record, result) in enumerate(zip(records, results, strict=True)):
+        if number in suspects and is_unreadable([record.text, record.pair or ""], tokenizer):
+            result = result | {UNREADABLE: True}
+        yield result if record.id is None else {"id": record.id} | result

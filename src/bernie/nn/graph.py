@@ -10,12 +10,12 @@ from torch.nn import functional
 
 from bernie.data.template import Template
 from bernie.nn.attention import HIDDEN_SCORE, Layout
-from bernie.nn.encoder import ACTIVATIONS, Block
+from bernie.nn.encoder import Block
 from bernie.nn.network import Network
 from bernie.nn.relative import Relative
 from bernie.nn.rotary import Rotated
 from bernie.nn.walk import Route, walk
-from bernie.tasks.embed import Dense, EmbeddingSpec
+from bernie.tasks.vectors import EmbeddingSpec
 
 Reads = Literal["first token", "second text", "all tokens"]
 
@@ -130,16 +130,11 @@ def _masked_mean(rows: Tensor, mask: Tensor) -> Tensor:
 
 
 class EmbeddingGraph(nn.Module):
-    """The last states, and the vector that `tasks.embed` makes of them."""
+    """The last states, and the vector that `tasks.vectors` makes of them."""
 
     def __init__(self, states: PaddedGraph, how: EmbeddingSpec, first_pooled: int) -> None:
         super().__init__()
         self.states, self.how, self.first = states, how, first_pooled
-        self.dense = {
-            number: tuple(map(torch.tensor, step.weight_and_bias()))
-            for number, step in enumerate(how.steps)
-            if isinstance(step, Dense)
-        }
 
     def forward(
         self, input_ids: Tensor, token_type_ids: Tensor, attention_mask: Tensor
@@ -152,10 +147,4 @@ class EmbeddingGraph(nn.Module):
             vectors = states.masked_fill(mask[..., None] == 0, -torch.inf).amax(1)
         else:
             vectors = _masked_mean(states, mask)
-        for number, step in enumerate(self.how.steps):
-            if isinstance(step, Dense):
-                linear = functional.linear(vectors, *self.dense[number])
-                vectors = ACTIVATIONS[step.activation](linear)
-            else:
-                vectors = functional.normalize(vectors)
-        return states, vectors[:, : self.how.truncate_dim]
+        return states, self.how.after_pooling(vectors, torch.tensor, torch.tanh)

@@ -3,7 +3,7 @@
 People upload model folders, so it cites rows by file and line, and quotes none of their text.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +26,7 @@ class Findings:
     review: Review
     checks: list[Check]
     errors_command: str
+    baselines: dict[str, dict[str, float]] = field(default_factory=dict)  # scores, by method
 
 
 def write_report(
@@ -37,12 +38,16 @@ def write_report(
     findings = found if isinstance(found, Findings) else None
     verdicts = found if isinstance(found, Verdicts) else None
     mistakes = findings.review.surest_first() if findings else []
-    last = [line["held_out"] for line in metrics if "held_out" in line][-1]
+    held_out = {line["step"]: line["held_out"] for line in metrics if "held_out" in line}
+    last, others = held_out[max(held_out)], {}
+    if findings:
+        others = ({"Before training": held_out[0]} if 0 in held_out else {}) | findings.baselines
     page = render(
         "report",
         name=folder.resolve().name,
         settings=readable(settings),
         scores=findings.scores if findings else last,
+        others=others,
         charts=charts(metrics, verdicts.guesses() if verdicts else {}),
         verdicts=verdicts,
         findings=findings,

@@ -44,7 +44,8 @@ def _conflicts(task: Task, records: list[Record]) -> Check:
 
 def _tokens(task: Task, records: list[Record]) -> list[Check]:
     tokenizer = task.tokenizer
-    texts = list({text: None for r in records for text in (r.text, r.pair) if text is not None})
+    parts = [own for record in records for own in task.inputs(record)]
+    texts = list({text: None for own in parts for text in own})
     sizes, unknown = {}, {}
     for first in range(0, len(texts), 4096):
         chunk = texts[first : first + 4096]
@@ -54,7 +55,6 @@ def _tokens(task: Task, records: list[Record]) -> list[Check]:
                 unknown[text] = count
     rate = sum(unknown.values()) / max(1, sum(sizes.values()))
     by_row = ((unknown.get(r.text, 0) + unknown.get(r.pair or "", 0), r.where) for r in records)
-    parts = ([r.text] if r.pair is None else [r.text, r.pair] for r in records)
     overhead = tokenizer.template.overhead
     lengths = np.array([overhead(len(own)) + sum(sizes[text] for text in own) for own in parts])
     median, high = np.quantile(lengths, [0.5, 0.95])

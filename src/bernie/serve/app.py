@@ -14,9 +14,11 @@ from bernie.serve.access import PUBLIC, Access
 from bernie.serve.batching import Worker
 from bernie.serve.gate import Gate
 from bernie.serve.metrics import Metrics
+from bernie.serve.model_routes import ModelRoutes, abilities
 from bernie.serve.options import ServeOptions
-from bernie.serve.routes import abilities, add_model_routes
+from bernie.serve.routes import add_task_routes
 from bernie.serve.schemas import Failure
+from bernie.serve.vector_routes import add_vector_routes
 
 _PAGE = {
     "/": ("page.html", "text/html"),
@@ -41,7 +43,9 @@ def create_app(model: Predictor, thread: Executor, options: ServeOptions, local:
     )
     model.name = Path(model.name).absolute().name  # errors quote it, and clients need no path
     metrics = Metrics()
-    handlers = add_model_routes(app, model, Worker(thread, options.batch_chars, metrics), options)
+    routes = ModelRoutes(app, model, Worker(thread, options.batch_chars, metrics), options)
+    add_task_routes(routes)
+    add_vector_routes(routes)
     task = model.spec.task
     about = {
         "model": model.name,
@@ -73,7 +77,7 @@ def create_app(model: Predictor, thread: Executor, options: ServeOptions, local:
         _add_file(app, path, name, kind)
     if options.api_key:
         _declare_key(app.openapi())
-    return Gate(app, handlers, options, Access(options, local), metrics)
+    return Gate(app, routes.handlers, options, Access(options, local), metrics)
 
 
 def _add_file(app: FastAPI, path: str, name: str, kind: str) -> None:

@@ -19,7 +19,7 @@ from bernie.errors import BernieError
 from bernie.serve.metrics import Metrics
 
 T = TypeVar("T")
-Run = Callable[[list[Record]], Iterable[bytes]]  # each record's result, as JSON
+Run = Callable[[list[Record]], Iterable[Any]]  # each record's result
 STREAMS = 4  # written at a time, since each holds a decoder's cache
 TURN = 0.01  # seconds that a stream is written for before others have the model
 BRIEF = 0.002  # seconds that nobody misses
@@ -30,8 +30,8 @@ PAUSE = 0.2  # the longest between two batches, as a share of the first one's ti
 class _Job:
     run: Run
     waiting: deque[tuple[Record, int]]  # each with its cost
-    answer: asyncio.Future[list[bytes]]
-    results: list[bytes] = field(default_factory=list)
+    answer: asyncio.Future[list[Any]]
+    results: list[Any] = field(default_factory=list)
 
 
 _Batch = list[tuple[_Job, list[Record]]]
@@ -68,7 +68,7 @@ class Worker:
         self.brief_cost = max(self.brief_cost, cost) if brief else min(self.brief_cost, cost - 1)
         return result
 
-    async def batched(self, run: Run, records: list[Record], extra: int = 0) -> list[bytes]:
+    async def batched(self, run: Run, records: list[Record], extra: int = 0) -> list[Any]:
         """`run(records)`, in batches shared with other callers of the same `run`.
 
         Each result takes as long to write as `extra` characters take to read.
@@ -158,7 +158,7 @@ class Worker:
         self.jobs = others
         return batch, self.budget - room
 
-    async def _run(self, batch: _Batch, call: Callable[..., Awaitable[list[bytes]]]) -> None:
+    async def _run(self, batch: _Batch, call: Callable[..., Awaitable[list[Any]]]) -> None:
         run, records = batch[0][0].run, [record for _, share in batch for record in share]
         self.metrics.batch_records.observe(len(records))
         try:

@@ -12,9 +12,9 @@ from starlette.types import Message, Receive, Scope, Send
 
 from bernie.serve.access import Access
 from bernie.serve.metrics import Metrics
+from bernie.serve.model_routes import Handler
 from bernie.serve.options import PATIENCE, ServeOptions
 from bernie.serve.replies import failure
-from bernie.serve.routes import Handler
 
 HELD_BODIES = 16  # all requests together may hold so many times --max-body
 GONE = 499  # the customary status for a client that left

@@ -3,12 +3,24 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from typing import Any
 
+from pydantic_core import to_json
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 SMALL = 2**18  # bytes. The length of the queue is limit enough for such replies.
 _PIECE = 2**16
+
+
+@dataclass
+class Listing:
+    """An object whose last field is a long list."""
+
+    items: list[bytes]  # each as JSON
+    name: str = "results"
+    before: dict[str, Any] = field(default_factory=dict)
 
 
 class Replies:
@@ -18,7 +30,7 @@ class Replies:
         self.limit = self.room = limit
         self.turn, self.freed = asyncio.Lock(), asyncio.Event()
 
-    def of(self, work: Callable[[], Awaitable[list[bytes]]], count: int, each: int) -> ASGIApp:
+    def of(self, work: Callable[[], Awaitable[Listing]], count: int, each: int) -> ASGIApp:
         """The reply with the results of `work`: `count` in JSON, of about `each` bytes."""
         if count * each > self.limit:
             raise HTTPException(
@@ -50,9 +62,10 @@ class Replies:
             self.freed.set()
 
 
-async def _send(results: list[bytes], send: Send) -> None:
+async def _send(listing: Listing, send: Send) -> None:
     """In pieces, so that the reply is never copied whole and `send` waits for a slow reader."""
-    piece, end = bytearray(b'{"results":['), b"]}\n"
+    results, end = listing.items, b"]}\n"
+    piece = bytearray(to_json(listing.before | {listing.name: []}).removesuffix(b"]}"))
     length = len(piece) + sum(map(len, results)) + max(len(results) - 1, 0) + len(end)
     headers = [(b"content-length", b"%d" % length), (b"content-type", b"application/json")]
     await send({"type": "http.response.start", "status": 200, "headers": headers})

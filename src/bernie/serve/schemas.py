@@ -1,12 +1,13 @@
 """The bodies of requests and answers, as they are checked and as OpenAPI shows them."""
 
 import json
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from starlette.exceptions import HTTPException
 
 from bernie.errors import BernieError
+from bernie.tasks.vectors import Role
 
 MAX_TOP_K, MAX_BEAMS, MAX_MASKS = 100, 8, 100
 TopK = Annotated[int, Field(ge=1, le=MAX_TOP_K)]
@@ -44,6 +45,39 @@ class Predict(Inputs):
     unanswerable: bool | None = Field(None, description="Question answering: allow no answer.")
 
 
+class Embed(Inputs):
+    role: Role | None = Field(None, description="Which of the model's prompts each text gets.")
+
+
+class OpenAiEmbed(Request):
+    input: str | list[Any] = Field(examples=[["房间很干净"]])
+    model: str | None = Field(None, description="Any name: a server has one model.")
+    encoding_format: Literal["float", "base64"] | None = None
+    dimensions: int | None = None
+    user: str | None = None
+    input_type: Literal["query", "document", "passage"] | None = Field(
+        None, description="Which of the model's prompts each text gets."
+    )
+
+    def texts(self) -> list[str]:
+        texts = [self.input] if isinstance(self.input, str) else self.input
+        if not all(isinstance(text, str) for text in texts):
+            raise BernieError(
+                "input must be a text or a list of texts. Token ids are those of another "
+                "tokenizer; in LangChain, set check_embedding_ctx_length=False."
+            )
+        return texts
+
+
+class Rerank(Request):
+    query: str
+    texts: list[str]
+    raw_scores: bool = Field(False, description="Logits, in place of scores from 0 to 1.")
+    return_text: bool = False
+    truncate: bool | None = Field(None, description="Has no effect: all of a text is read.")
+    truncation_direction: str | None = None
+
+
 class FillMask(Request):
     text: str = Field(examples=["今天天[MASK]很好"])
     top_k: TopK = 5
@@ -63,6 +97,19 @@ class Generate(Request):
 
 class Results(BaseModel):
     results: list[dict[str, Any]] = Field(description="One for each input, in order.")
+
+
+class OpenAiVectors(BaseModel):
+    object: str
+    model: str
+    usage: dict[str, int]
+    data: list[dict[str, Any]] = Field(description="Each with its `index` and `embedding`.")
+
+
+class Ranked(BaseModel):
+    index: int
+    score: float
+    text: str | None = None
 
 
 class Filled(BaseModel):

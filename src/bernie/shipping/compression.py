@@ -11,14 +11,16 @@ from bernie.backends.openvino import FIRST, SECOND
 from bernie.backends.quiet import import_quietly
 from bernie.backends.torch import TorchBackend
 from bernie.checkpoint.config import ModelSpec
+from bernie.checkpoint.dense_files import store_dense
 from bernie.checkpoint.describe import Model
-from bernie.checkpoint.load import load_checkpoint
+from bernie.checkpoint.load import Checkpoint, load_checkpoint
 from bernie.checkpoint.own_parts import require_parts
 from bernie.checkpoint.publish import write_description
-from bernie.data.batch import TASK
+from bernie.data.batch import TASK, Head
 from bernie.data.readers import read_labelled
+from bernie.data.readers.fields import Fields, Pairs
 from bernie.data.readers.inputs import read_unlabelled
-from bernie.data.records import Record
+from bernie.data.records import LabelledSet, Record
 from bernie.data.text import StrPath
 from bernie.errors import BernieError, note
 from bernie.options import (
@@ -34,7 +36,8 @@ from bernie.shipping.evaluator import CandidateEvaluator, Trial
 from bernie.shipping.run import CompressionRun
 from bernie.shipping.search import Search
 from bernie.tasks.base import Task, sequences_of
-from bernie.training.fingerprints import model_fingerprint, records_fingerprint
+from bernie.tasks.embed import Embed
+from bernie.training.fingerprints import records_fingerprint
 from bernie.training.holdout import held_out_from
 
 
@@ -73,15 +76,11 @@ def compress(
     with CompressionRun(out, training, 60 * time_budget) as folder:
         parts = require_parts(model, running.parts)
         teacher = load_checkpoint(model)
+        reading = with_saved_columns(reading, teacher.spec.columns)
+        data = read_labelled(train, reading, _fields(teacher), parts=parts)
+        teacher, task = _with_task(teacher, data, running.max_length)
         spec = teacher.spec
-        if spec.task is None or TASK not in spec.heads:
-            raise BernieError(
-                f"{teacher.name} is not fine-tuned for an understanding task: "
-                "it has no score to keep."
-            )
-        task = spec.task.kind(spec.task, teacher.tokenizer, spec.window(running.max_length))
-        reading = with_saved_columns(reading, spec.columns)
-        records, held = _read(model, task, train, dev, unlabelled, reading, parts)
+        records, held = _read(model, task, data, dev, unlabelled, reading, parts)
         encoded = task.encode(held)  # now, so that a bad record leaves no folder
         # A student is taught on raw text, where every word is read.
         texts = task.encode([replace(record, words=None) for record in records])
@@ -91,7 +90,7 @@ def compress(
         original = TorchBackend.for_prediction(teacher, running)
         identity = {
             "command": "compress",
-            "model": model_fingerprint(teacher),
+            "model": teacher.fingerprint(),
             "training data": records_fingerprint(records),
             "dev data": records_fingerprint(held),
             "max drop": max_drop,
@@ -122,10 +121,37 @@ def compress(
     return load(folder.path, parts=running.parts)
 
 
+def _fields(teacher: Checkpoint) -> Fields:
+    spec = teacher.spec
+    if spec.task and TASK in spec.heads:
+        return spec.task.fields()
+    if spec.task or not spec.embedding.declared:
+        raise BernieError(
+            f"{teacher.name} is not fine-tuned for an understanding task, and is no embedder: "
+            "it has no score to keep."
+        )
+    if spec.embedding.pooling == "max":
+        raise BernieError(f"{teacher.name} pools by the maximum, which compress cannot follow.")
+    return Pairs("embed")
+
+
+def _with_task(
+    teacher: Checkpoint, data: LabelledSet, max_length: int | None
+) -> tuple[Checkpoint, Task]:
+    """An embedder's task is set by the data. It gets a head, as every compressed model has."""
+    spec, tokenizer, window = teacher.spec, teacher.tokenizer, teacher.spec.window(max_length)
+    if spec.task:
+        return teacher, spec.task.kind(spec.task, tokenizer, window)
+    weights = {name: w for name, w in teacher.weights.items() if not name.startswith("heads.")}
+    heads = {TASK: Head("vector", loss="squared", per_sequence=True)}
+    teacher = replace(teacher, spec=spec.model_copy(update={"heads": heads}), weights=weights)
+    return teacher, Embed(Embed.describe(data), tokenizer, window).using(spec.embedding, TASK)
+
+
 def _read(
     model: Model,
     task: Task,
-    train: Any,
+    data: LabelledSet,
     dev: Any,
     unlabelled: Any,
     reading: ReadOptions,
@@ -133,7 +159,6 @@ def _read(
 ) -> tuple[list[Record], list[Record]]:
     """The records to learn from and those to judge by. No text is among both."""
     fields = task.spec.fields()
-    data = read_labelled(train, reading, fields, parts=parts)
     task.require_readable(data.name, data.records)
     if dev is None:
         held = held_out_from(model, data, task)
@@ -163,7 +188,7 @@ def _graphs(trial: Trial) -> dict[str, Any]:
 
 
 def _write(best: Trial, spec: ModelSpec, task: Task, draft: Path) -> None:
-    sums: dict[str, str] = {}
+    sums = store_dense(spec, draft)
     for name, graph in _graphs(best).items():
         sums |= write_graph(graph, draft, name)
     update = {"runtime": "openvino", "cascade": best.threshold, "max_length": task.window}

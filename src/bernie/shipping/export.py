@@ -3,7 +3,7 @@
 import logging
 import warnings
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import torch
 
@@ -19,6 +19,7 @@ from bernie.data.text import StrPath
 from bernie.errors import BernieError, needs_extra, note
 from bernie.nn.graph import EmbeddingGraph, PackedGraph, PaddedGraph, Reads
 from bernie.options import RunOptions
+from bernie.tasks.vectors import Role
 
 OPSET = 18
 PACKED_OPSET = 20  # the first with GELU as one step
@@ -58,8 +59,9 @@ def _graph_and_outputs(checkpoint: Checkpoint) -> tuple[torch.nn.Module, list[st
     states = PaddedGraph(build(checkpoint), HIDDEN, None, tokenizer.template)
     if not how.declared:
         return states, ["last_hidden_state"]
-    if how.prompt:
-        note(f"Put this model's prompt, {how.prompt!r}, before each text that you tokenize.")
+    for role in get_args(Role):
+        if prompt := how.prompt_for(role):
+            note(f"Put this model's prompt, {prompt!r}, before each {role} that you tokenize.")
     graph = EmbeddingGraph(states, how, how.first_pooled(tokenizer))
     return graph, ["last_hidden_state", "sentence_embedding"]
 

@@ -64,6 +64,10 @@ class TaskSpec:
     def kind(self) -> "type[Task]":
         return TASKS[self.name]
 
+    @property
+    def metric(self) -> str:
+        return self.kind.metric_of(self)
+
     def fields(self) -> Fields:
         """What the readers are to find for this model."""
         return self.kind.fields(self.name, pair=self.pair, labels=self.labels)
@@ -98,6 +102,7 @@ class Task(ABC):
     base_lr: ClassVar[float] = 3e-5  # for a BERT-base
     keeps_head: ClassVar[bool] = True  # training may go on from a head for the same labels
     lists_answers: ClassVar[bool] = False  # it has `with_answer_options`
+    whole_set: ClassVar[bool] = False  # a result depends on the other records, so all come at once
 
     class Settings(BaseModel):
         """What `describe` learns from the data, beside the labels. It is saved with the model."""
@@ -119,6 +124,11 @@ class Task(ABC):
     @classmethod
     @abstractmethod
     def head(cls, spec: TaskSpec) -> Head: ...
+
+    @classmethod
+    def metric_of(cls, spec: TaskSpec) -> str:
+        """The main score, where that depends on the data."""
+        return cls.metric
 
     @abstractmethod
     def encode(self, records: list[Record], labelled: bool = False) -> list[Encoded]: ...
@@ -174,6 +184,19 @@ class Task(ABC):
         """A scale and a shift to fold into the trained head, and the spec that then holds."""
         return 1.0, 0.0, self.spec
 
+    def baselines(self, records: list[Record]) -> dict[str, dict[str, float]]:
+        """The scores of ways that need no model, by name."""
+        return {}
+
+    @property
+    def scores_pairs(self) -> bool:
+        """Whether it has a `relevance`."""
+        return False
+
+    def relevance(self, result: Result) -> float:
+        """How well a pair's second text answers its first."""
+        raise NotImplementedError
+
     def slimmed(self, record: Record, result: Result) -> Result:
         """Only what `score` and `review` read, since a whole dev set's results are held."""
         return result
@@ -196,6 +219,10 @@ class Task(ABC):
     def texts(self, record: Record) -> tuple[str | None, ...]:
         """Each field that the model has to read in training."""
         return record.text, record.pair
+
+    def inputs(self, record: Record) -> list[list[str]]:
+        """The texts of each input that the model is given for this record."""
+        return [[record.text] if record.pair is None else [record.text, record.pair]]
 
     def require_readable(self, name: str, records: list[Record]) -> None:
         for column in zip(*map(self.texts, records), strict=True):

@@ -17,6 +17,7 @@ from bernie.tasks.whole_text import WholeText, has_pairs, pooled_head, with_scor
 
 # Pairs of labels of which the second is beyond doubt the positive class.
 _BINARY = [("0", "1"), ("-1", "1"), ("0.0", "1.0"), ("false", "true"), ("no", "yes")]
+_MATCHES = [*_BINARY, ("label_0", "label_1")]  # as transformers names unnamed classes
 
 
 class Classify(WholeText):
@@ -77,10 +78,20 @@ class Classify(WholeText):
         """`f1` is that of the positive class where labels are 0/1, -1/1, true/false or yes/no."""
         tally = _tally(records, results)
         f1 = macro_f1 = tally.macro_f1()
-        labels = sorted(self.spec.labels, key=str.lower)
-        if tuple(label.lower() for label in labels) in _BINARY:
-            f1 = tally.per_label().get(labels[1], {"f1": 0.0})["f1"]
+        if (positive := self._positive(_BINARY)) is not None:
+            f1 = tally.per_label().get(positive, {"f1": 0.0})["f1"]
         return {"accuracy": tally.micro()["recall"], "f1": f1, "macro_f1": macro_f1}
+
+    def _positive(self, pairs: list[tuple[str, str]]) -> str | None:
+        labels = sorted(self.spec.labels, key=str.lower)
+        return labels[1] if tuple(label.lower() for label in labels) in pairs else None
+
+    @property
+    def scores_pairs(self) -> bool:
+        return self.spec.pair is not False and self._positive(_MATCHES) is not None
+
+    def relevance(self, result: Result) -> float:
+        return result["scores"][self._positive(_MATCHES)]
 
     def review(self, records: list[Record], results: list[Result]) -> Review:
         tally = _tally(records, results)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
@@ -58,3 +59,12 @@ class Tally:
     def macro_f1(self) -> float:
         scores = [label["f1"] for label in self.per_label().values()]
         return sum(scores) / len(scores) if scores else 0.0
+
+
+def correlations(gold: Any, predicted: Any) -> dict[str, float]:
+    from scipy import stats  # slow to import
+
+    if not (np.ptp(gold) > 0 and np.ptp(predicted) > 0):  # then they are undefined
+        return {"spearman": 0.0, "pearson": 0.0}
+    spearman = float(stats.spearmanr(gold, predicted).statistic)
+    return {"spearman": spearman, "pearson": float(np.corrcoef(gold, predicted)[0, 1])}

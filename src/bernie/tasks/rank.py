@@ -77,6 +77,13 @@ class Rank(Classify):
         for result in super().results(logits):
             yield result | {"relevance": sum(map(mul, scaled, result["scores"].values()))}
 
+    @property
+    def scores_pairs(self) -> bool:
+        return True
+
+    def relevance(self, result: Result) -> float:
+        return result["relevance"]
+
     def score(self, records: list[Record], results: list[Result]) -> dict[str, float]:
         """Means over the questions that have a candidate above the lowest grade."""
         groups, lowest = defaultdict(list), min(self.grades.values())

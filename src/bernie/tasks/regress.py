@@ -11,6 +11,7 @@ from bernie.data.readers.fields import Numbers
 from bernie.data.records import LabelledSet, Record
 from bernie.errors import BernieError
 from bernie.tasks.base import Result, TaskSpec
+from bernie.tasks.metrics import correlations
 from bernie.tasks.review import Mistake, Review
 from bernie.tasks.whole_text import WholeText, has_pairs, pooled_head
 
@@ -60,18 +61,20 @@ class Regress(WholeText):
         sharpness = [value / spread for value in self.settings.sharpness]
         return spread, center, self.spec.with_settings(center=0, spread=1, sharpness=sharpness)
 
+    @property
+    def scores_pairs(self) -> bool:
+        return self.spec.pair is not False
+
+    def relevance(self, result: Result) -> float:
+        return result["value"]
+
     def gold(self, record: Record) -> Any:
         return record.value
 
     def score(self, records: list[Record], results: list[Result]) -> dict[str, float]:
-        from scipy import stats  # slow to import
-
         gold = np.array([record.value for record in records], dtype=np.float64)
         predicted = np.array([result["value"] for result in results])
-        varies = np.ptp(gold) > 0 and np.ptp(predicted) > 0  # else correlation is undefined
-        return {
-            "spearman": float(stats.spearmanr(gold, predicted).statistic) if varies else 0.0,
-            "pearson": float(np.corrcoef(gold, predicted)[0, 1]) if varies else 0.0,
+        return correlations(gold, predicted) | {
             "rmse": float(np.sqrt(np.mean((gold - predicted) ** 2))),
             "mae": float(np.mean(np.abs(gold - predicted))),
         }

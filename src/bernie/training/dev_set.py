@@ -38,8 +38,8 @@ class DevSet:
         task = self._pooling_as_now()
         results = self.predict(task, backend)
         scores = task.score(self.dev, results)
-        if self.whole_run and scores[task.metric] >= self.best:
-            self.best, self.results = scores[task.metric], results
+        if self.whole_run and scores[task.spec.metric] >= self.best:
+            self.best, self.results = scores[task.spec.metric], results
         return scores
 
     def finish(self, trained: Checkpoint, open_backend: Callable[[], Backend]) -> Checkpoint:
@@ -63,4 +63,5 @@ class DevSet:
         self.results = self.results or self.predict(task, open_backend())
         scores = {"examples": len(dev)} | task.score(dev, self.results)
         checks = check_data(task, self.train, dev)
-        return Findings(scores, task.review(dev, self.results), checks, self.errors_command)
+        review = task.review(dev, self.results)
+        return Findings(scores, review, checks, self.errors_command, task.baselines(dev))

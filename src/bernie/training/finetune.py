@@ -1,7 +1,7 @@
 """Fine-tuning: from a labelled file to a job for the loop."""
 
 import math
-from functools import lru_cache
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from bernie.checkpoint.describe import Model
 from bernie.checkpoint.load import Checkpoint
 from bernie.checkpoint.own_parts import require_parts
-from bernie.data.batch import LM, TASK, Ints, Sequence
+from bernie.data.batch import LM, TASK
 from bernie.data.examples import show_examples
 from bernie.data.text import StrPath
 from bernie.ernie3 import starting_points as towers
@@ -18,12 +18,16 @@ from bernie.options import ReadOptions, RunOptions, TrainOptions, split_options
 from bernie.predictor import Predictor
 from bernie.report.errors import check_errors_file, errors_command, write_errors
 from bernie.tasks.base import Task, TaskSpec
+from bernie.tasks.embed import Embed
 from bernie.tasks.whole_text import WholeText
-from bernie.training import adaptation, defaults, loop, start, task_head
+from bernie.training import adaptation, loop, start, task_head
 from bernie.training.dev_set import DevSet
+from bernie.training.feed import Feed
 from bernie.training.fingerprints import records_fingerprint
 from bernie.training.holdout import hold_out
 from bernie.training.job import Job
+from bernie.training.method import Method
+from bernie.training.pair_feed import PairFeed
 from bernie.training.run_folder import RunFolder, trained_model
 from bernie.training.task_data import Pooling, TaskData, read_task_data
 from bernie.training.window_pooling import WindowPooling
@@ -87,7 +91,7 @@ def finetune(
         loop.train(checkpoint, job, folder, training, running)
     trained = trained_model(folder, running)
     if errors is not None and folder.writes:
-        results = dev_set.results or dev_set.predict(trained.task, trained.backend)
+        results = dev_set.results or dev_set.predict(trained.task_or(learned), trained.backend)
         write_errors(learned, held, results, errors, training.overwrite)
     return trained
 
@@ -99,7 +103,9 @@ def starting_point(
     spec, max_length = data.spec, data.running.max_length
     require_parts(model, data.running.parts)
     checkpoint = _with_tower(start.from_model(model, first_format), spec, freeze_trunk, max_length)
-    return checkpoint, spec.kind(spec, checkpoint.tokenizer, checkpoint.spec.window(max_length))
+    if issubclass(spec.kind, Embed):
+        checkpoint.spec.embedding.require_supported(checkpoint.name)
+    return checkpoint, checkpoint.spec.task_for(spec, checkpoint.tokenizer, max_length)
 
 
 def _with_tower(
@@ -128,52 +134,36 @@ def finetuning_job(
     """The model with its head, and the job that trains it."""
     records, kept = dev_set.train, task_head.kept_outputs(checkpoint, dev_set.task)
     task = task_head.with_sharpness(dev_set.task, checkpoint.spec.task, kept)
-    encoded = task.encode(records, labelled=True)
-    examples = [item.sequences for item in encoded if item.sequences]
-    if unused := [r for r, item in zip(records, encoded, strict=True) if not item.sequences]:
-        problem = f"no text, or no answer in their context (first: {unused[0].where})"
-        if not examples:
-            raise BernieError(f"All examples of {name} have {problem}.")
-        note(f"{len(unused):,} examples are not trained on: they have {problem}.")
+    feed = PairFeed(task, records, name) if isinstance(task, Embed) else Feed(task, records, name)
     task.encode(dev_set.dev)  # so that a dev record that cannot be read stops the run now
 
-    batch = min(len(examples), options.batch_size or defaults.batch_size(len(examples)))
-    per_epoch = math.ceil(len(examples) / batch)
-    epochs = options.epochs or defaults.epochs(
-        len(examples), batch, checkpoint.spec, task.least_steps
-    )
+    batch = min(len(feed), options.batch_size or feed.usual_batch())
+    per_epoch = math.ceil(len(feed) / batch)
+    epochs = options.epochs or feed.usual_epochs(batch, checkpoint.spec)
     steps = options.steps or math.ceil(epochs * per_epoch)
-    lr = options.lr or defaults.learning_rate(task.base_lr, checkpoint.spec)
+    lr = options.lr or feed.usual_lr(checkpoint.spec)
     note(
-        f"{len(examples):,} examples, {steps / per_epoch:.3g} epochs, batch size {batch}, "
+        f"{len(feed):,} examples, {steps / per_epoch:.3g} epochs, batch size {batch}, "
         f"learning rate {lr:g}, windows of {task.window} tokens."
     )
 
     if isinstance(task, WholeText) and task.label_form:
         inherited = bool(kept and task_head.sharpness_of(checkpoint.spec.task))
-        dev_set.pooling = WindowPooling(task, records, encoded, steps, steps / per_epoch, inherited)
-
-    @lru_cache(maxsize=1)
-    def order(epoch: int) -> Ints:
-        return np.random.default_rng([options.seed, epoch]).permutation(len(examples))
-
-    def sequences(step: int) -> list[Sequence]:
-        epoch, index = divmod(step, per_epoch)
-        # Equal shares, so that no last batch of one example gets a whole step.
-        first, last = (i * len(examples) // per_epoch for i in (index, index + 1))
-        return [sequence for i in order(epoch)[first:last] for sequence in examples[i]]
+        dev_set.pooling = WindowPooling(
+            task, records, feed.encoded, steps, steps / per_epoch, inherited
+        )
 
     every = min(MOST_STEPS_UNSEEN, per_epoch * math.ceil(steps / per_epoch / MOST_VALIDATIONS))
-    reuse = freeze_trunk and steps > per_epoch and task.head_name == TASK
+    reuse = freeze_trunk and steps > per_epoch and task.head_name == TASK and type(feed) is Feed
     job = Job(
         steps=steps,
         lr=lr,
         head_rate=1.0 if kept else NEW_HEAD_LR,
         pooling=dev_set.pooling,
-        sequences=sequences,
+        sequences=feed.steps(batch, options.seed),
         validate=dev_set.validate,
         validate_at=set(range(every, steps, every)),
-        best_by=task.metric,
+        best_by=task.spec.metric,
         identity={
             "task": task.spec.name,
             "pooling": task.spec.settings.get("pooling", "cls"),
@@ -184,8 +174,13 @@ def finetuning_job(
             "frozen trunk": freeze_trunk,
         },
         freeze_trunk=freeze_trunk,
-        repeated=[sequence for example in examples for sequence in example] if reuse else [],
+        repeated=feed.sequences(np.arange(len(feed))) if reuse else [],
         finish=dev_set.finish,
         findings=dev_set.findings,
     )
+    if isinstance(task, Embed):
+        # Cached gradients are exact only without dropout. The word table is most of a
+        # multilingual model, and would take most of the optimizer's time.
+        job = replace(job, method=Method(dropout=0.0), freeze_words=True)
+        job.validate_at.add(0)
     return task_head.with_head(checkpoint, task, records), job

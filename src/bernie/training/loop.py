@@ -20,7 +20,6 @@ from bernie.errors import BernieError, note
 from bernie.nn.hardware import Hardware
 from bernie.options import RunOptions, TrainOptions
 from bernie.report import write_report
-from bernie.training.fingerprints import model_fingerprint
 from bernie.training.frozen_trunk import trunk_states
 from bernie.training.interrupts import deferred_interrupts
 from bernie.training.job import Job, warmup_steps
@@ -63,7 +62,7 @@ def train(
     """Train, validate and save the model and its report in the folder."""
     with joined(Hardware.choose(run)) as (world, hardware):
         identity = job.identity | {
-            "model": model_fingerprint(checkpoint),
+            "model": checkpoint.fingerprint(),
             "steps": job.steps,
             "lr": job.lr,
             "seed": options.seed,

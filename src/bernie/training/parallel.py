@@ -61,6 +61,9 @@ class Replicated(Learner):
             with self.module.no_sync() if self._defers(number, count) else nullcontext():
                 yield [shares[self.world.rank][i] for i in indices] + fillers
 
+    def first_pass(self, sequences: list[Sequence]) -> list[Sequence]:
+        return []  # each rank needs the rows of all others beforehand
+
     def spread_texts(self, sequences: list[Sequence]) -> dict[LongText, list[Sequence]]:
         return long_texts(sequences)  # any may be dealt to several ranks
 

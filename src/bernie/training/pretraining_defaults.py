@@ -25,7 +25,7 @@ def recipe(data: DataOptions, fresh: bool) -> Recipe:
     masking = "knowledge-mask" if data.lexicon or data.phrases else "token-mask"
     objectives: dict[str, dict[str, float]]
     if fresh:
-        objectives = {masking: {"rate": 0.4, "share": 3}}
+        objectives = {masking: {"rate": 0.4, "share": 3}, "bag-of-words": {"rate": 0.15}}
     else:
         objectives = {masking: {"rate": 0.3, "share": 2}, "bag-of-words": {}}
     if data.dialogues:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +13,19 @@ from bernie.accel.cuda_graphs import use_cuda_graphs
 from bernie.accel.flash_attention import use_flash_attention
 from bernie.accel.process import PageReturner, keep_freed_pages
 from bernie.backends.torch import TorchBackend, batch_tokens, loss_counts
-from bernie.data.batch import TASK, Floats, LongText, Sequence, pack
+from bernie.data.batch import TASK, Floats, LongText, Sequence, leading, pack
 from bernie.losses import loss_of
 from bernie.nn.encoder import Block
 from bernie.nn.hardware import Hardware, on_device
 from bernie.nn.loss_sums import loss_sum
 from bernie.nn.network import Network
-from bernie.training.long_texts import oversized, pooled, split_into_passes, window_logits
+from bernie.training.long_texts import (
+    long_texts,
+    oversized,
+    pooled,
+    split_into_passes,
+    window_logits,
+)
 from bernie.training.method import BERT, Method
 from bernie.training.muon import Muon
 from bernie.training.sampled_softmax import SampledSoftmax
@@ -26,6 +33,7 @@ from bernie.training.whole_step import WholeStep
 
 WEIGHT_DECAY = 0.01
 MAX_GRAD_NORM = 1.0
+FIRST_PASS_ON_CPU = 3  # times the usual size
 
 
 class Learner:
@@ -116,11 +124,12 @@ class Learner:
         known: dict[LongText, Floats] = {}
         whole_steps: dict[str, WholeStep] = {}
         joint = [name for name in counts if loss_of(heads[name]).whole_step]
+        first = self.first_pass(sequences) if joint else []
         if (spread := self.spread_texts(sequences)) or joint:
             with self.predicting() as backend:
                 known = window_logits(spread, backend) if spread else {}
-                whole_steps = {n: WholeStep(n, heads[n], sequences, backend) for n in joint}
-        for part in self.passes(sequences):
+                whole_steps = {n: WholeStep(n, heads[n], sequences, first, backend) for n in joint}
+        for part in chain(filter(None, [first]), self.passes(sequences[len(first) :])):
             batch, trunk = pack(part), None
             if self.trunk_states:
                 trunk = torch.cat([self.trunk_states[id(sequence)] for sequence in part])
@@ -141,6 +150,12 @@ class Learner:
             self.backward(loss)
             total += loss.detach()
         return total
+
+    def first_pass(self, sequences: list[Sequence]) -> list[Sequence]:
+        """Under a whole-step loss only this pass is computed once, so a CPU takes a large one."""
+        passes = FIRST_PASS_ON_CPU if self.hardware.device.type == "cpu" else 1
+        tokens = passes * batch_tokens(self.network, self.hardware)
+        return [] if long_texts(sequences) else leading(sequences, tokens)
 
     def passes(self, sequences: list[Sequence]) -> Iterator[list[Sequence]]:
         return iter(split_into_passes(sequences, batch_tokens(self.network, self.hardware)))

@@ -9,6 +9,7 @@ from bernie.data.batch import LM, TASK
 from bernie.data.records import Record
 from bernie.errors import note
 from bernie.tasks.base import Task, TaskSpec
+from bernie.tasks.embed import Embed
 from bernie.tasks.whole_text import WholeText
 from bernie.training import start
 
@@ -63,6 +64,10 @@ def with_head(checkpoint: Checkpoint, task: Task, records: list[Record]) -> Chec
 
 def finished(checkpoint: Checkpoint, task: Task) -> Checkpoint:
     """Fold any scaling of the outputs into the head, so that other libraries read real values."""
+    if isinstance(task, Embed):  # it is saved like any other embedder, with no head and no task
+        how = checkpoint.spec.embedding.trained()
+        described = checkpoint.spec.model_copy(update={"task": None, "heads": {}, "embedding": how})
+        return replace(checkpoint, spec=described)
     weights, (scale, shift, spec) = dict(checkpoint.weights), task.unscaled()
     if (scale, shift) != (1.0, 0.0):
         weights[_WEIGHT] = weights[_WEIGHT] * scale

@@ -14,6 +14,7 @@ class Columns:
     label: str | None = None
     flags: list[str] = field(default_factory=list)  # multi-label data with a 0/1 column a label
     links: list[str] = field(default_factory=list)  # of relations and events
+    negatives: list[str] = field(default_factory=list)  # of texts that do not match
     group: str | None = None
     id: str | None = None
 
@@ -28,13 +29,14 @@ class Columns:
 
     def unread(self, keys: Iterable[str]) -> list[str]:
         used = {self.text, self.tokens, self.pair, self.label, self.group, self.id, *self.flags}
-        return [key for key in keys if key not in used and key not in self.links]
+        return [key for key in keys if key not in used and key not in self.links + self.negatives]
 
     def __str__(self) -> str:
         shown = ("text", "tokens", "pair", "label", "group", "id")
         roles = {role: getattr(self, role) for role in shown}
         roles["labels"] = ", ".join(self.flags) or None
         roles["links"] = " and ".join(self.links) or None
+        roles["negatives"] = " and ".join(map(show, self.negatives)) or None
         return ", ".join(f"{role}: {show(key)}" for role, key in roles.items() if key is not None)
 
 

@@ -48,7 +48,7 @@ def read_unlabelled(
     """Text that goes with a labelled file. That file's columns do not apply to plain lines."""
     lines = is_path(data) and suffix_of(data) == ".txt"
     own = ReadOptions(encoding=options.encoding) if lines else options
-    return list(read_inputs(data, own, fields, parts=parts))
+    return list(read_inputs(data, own, fields.unlabelled(), parts=parts))
 
 
 def _is_sequence(data: Any) -> bool:

@@ -7,9 +7,10 @@ from typing import Any
 
 from bernie.data.readers.cells import is_blank, native, too_long
 from bernie.data.readers.columns import Columns
-from bernie.data.readers.fields import Entities, Extractions, Fields, Texts
+from bernie.data.readers.fields import Classes, Entities, Extractions, Fields, Numbers, Pairs, Texts
 from bernie.data.readers.flag_columns import overlooked_flags
 from bernie.data.readers.guess.columns import choose_columns
+from bernie.data.readers.guess.matches import holds_matches
 from bernie.data.readers.guess.misreads import note_classes, note_look_alikes, refuse_unread_input
 from bernie.data.readers.guess.spills import refuse_spills, spare_columns
 from bernie.data.readers.guess.task import has_links, infer_fields, usual_task
@@ -45,6 +46,8 @@ def read_labelled(
     if not fields.free_text:
         refuse_unread_input(name, records, rows, columns.unread(keys))
     note(f"{name}: {len(records):,} examples for {task} ({columns}).")
+    if not fields.task and columns.pair and isinstance(fields, Classes | Numbers):
+        note("That model reads both texts at once. For one vector a text, give --task embed.")
     reading.tally.report()
     scheme = reading.scheme or "BIO"
     if fields.lists_labels(scheme):
@@ -97,6 +100,9 @@ def _choose(reading: Reading, rows: list[Row], keys: list[str]) -> Columns:
     inferring = not reading.fields.task and reading.may_hold(Entities)
     if inferring and has_links(rows, keys, options.label_column):
         reading.fields = Extractions()
+    undecided = reading.fields.undecided and not options.label_column
+    if undecided and holds_matches(name, keys, reading.sample):
+        reading.settle(Pairs)
     spare = spare_columns(keys, reading.sample, options)
     keys = keys[: len(keys) - len(spare)]
     choose = partial(choose_columns, name, keys, reading.sample, options, labelled=True)

@@ -29,6 +29,11 @@ QUESTION = _names("question query querytext questiontext 问题 问句 查询 �
 CONTEXT = _names("context contexttext passage paragraph para 上下文 段落 文章 篇章")
 CANDIDATE = _names("candidate reply response 候选 回复")
 ANSWER = _names("answer answers answertext 答案 回答")
+ANCHOR = _names("anchor query 查询")
+POSITIVE = _names(
+    "positive positives pos positivetext positivepassage positivepassages positivectxs 正例 正样本"
+)
+DOCUMENT = _names("document doc passage 文档")
 TOKENS = _names("tokens words 分词")
 TOKEN = TOKENS | _names("word token char character 字 词")
 SENTENCE_ID = _names("sentenceid sentenceidx sentenceno sentid sentence 句子编号")
@@ -43,6 +48,9 @@ LABEL = _names(
     " quality goldlabel isduplicate relevance tag tags"
     " 标签 类别 分类 类型 情感 情绪 意图 主题 标注 相关性"
 )
+GRADE = _names(
+    "label goldlabel score similarity relevance quality isduplicate 标签 分数 得分 相似度 相关性"
+)
 SOURCE = _names("source src prompt article 原文 输入")
 TARGET = _names("target tgt output summary completion response reply 目标 输出 摘要 回复")
 GROUP = _names("group groupid qid questionid queryid 问题id 问题编号 分组")
@@ -55,8 +63,14 @@ TERM = _names(
 # What R, pandas and spreadsheets call columns that were given no name.
 DEFAULT = frozenset(f"{stem}{n}" for stem in ("v", "col", "column", "field") for n in range(1, 10))
 
-INPUT = TEXT | FIRST | SECOND | QUESTION | CONTEXT | TOKENS
+INPUT = ANCHOR | TEXT | FIRST | SECOND | QUESTION | CONTEXT | TOKENS
 KNOWN = INPUT | CANDIDATE | ANSWER | SPANS | VALUE | LABEL | SOURCE | TARGET | GROUP | ID | DEFAULT
+
+
+def is_negative(name: object) -> bool:
+    """Such as negative, neg_2 or hard_negative_ctxs."""
+    pattern = r"(hard)?(neg|negatives?)(text|passages?|ctxs)?\d*|负例\d*|负样本\d*"
+    return bool(re.fullmatch(pattern, fold(name)))
 
 
 def is_id_of_something(name: object) -> bool:

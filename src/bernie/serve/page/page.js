@@ -5,6 +5,7 @@ const ACTIONS = {
   "/predict": "Predict",
   "/generate": "Generate",
   "/fill-mask": "Fill each [MASK]",
+  "/rerank": "Compare two texts",
   "/embed": "Embed",
 };
 let info;
@@ -142,6 +143,10 @@ function usualViews(result, text, pair) {
     return [passage(chosen), bars(ranked, (item) => item.label)];
   }
   if (embedding) return [passage(`A vector of ${embedding.length} numbers, listed under JSON.`)];
+  if (isNumber(result.similarity)) {
+    const shown = { score: result.similarity };
+    return [bars([shown], () => (info.task ? "Relevance" : "Similarity"))];
+  }
   if (isNumber(result.value)) return [passage(spelled(result.value))];
   if (typeof result.output === "string") return [passage(result.output)];
 }
@@ -179,6 +184,10 @@ const asksQuestion = () => info.question && $("route").value === "/predict";
 
 async function answer(route, text, pair) {
   if (route === "/fill-mask") return (await request(route, { text })).json();
+  if (route === "/rerank") {
+    const [{ score }] = await (await request(route, { query: text, texts: [pair] })).json();
+    return { similarity: score };
+  }
   let record = !$("second").hidden && (pair || info.pair) ? { text, pair } : { text };
   if (route === "/generate") return generate(record);
   if (asksQuestion()) record = { question: text, context: pair };
@@ -202,8 +211,9 @@ async function run() {
 
 function layOut() {
   const forTask = info.task && ["/predict", "/generate"].includes($("route").value);
-  const second = info.pair ? "Second text" : "Second text (optional)";
-  $("second").hidden = !asksQuestion() && (!forTask || info.pair === false);
+  const compares = $("route").value === "/rerank";
+  const second = info.pair || compares ? "Second text" : "Second text (optional)";
+  $("second").hidden = !compares && !asksQuestion() && (!forTask || info.pair === false);
   $("text-name").textContent = asksQuestion() ? "Question" : "Text";
   $("pair-name").textContent = asksQuestion() ? "Context" : second;
 }
@@ -213,7 +223,8 @@ async function open() {
   document.title = `${info.model} · Bernie`;
   $("model").textContent = info.model;
   $("task").textContent = `${info.task ?? "pre-trained"} ·`;
-  $("route").replaceChildren(...info.routes.map((route) => new Option(ACTIONS[route], route)));
+  const routes = Object.keys(ACTIONS).filter((route) => info.routes.includes(route));
+  $("route").replaceChildren(...routes.map((route) => new Option(ACTIONS[route], route)));
   $("ask").hidden = false;
   layOut();
 }

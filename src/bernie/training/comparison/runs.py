@@ -28,7 +28,7 @@ from bernie.training.comparison.quiet import QuietLog
 from bernie.training.comparison.split import Split
 from bernie.training.dev_set import DevSet
 from bernie.training.finetune import finetuning_job, starting_point
-from bernie.training.fingerprints import model_fingerprint, records_fingerprint
+from bernie.training.fingerprints import records_fingerprint
 from bernie.training.job import Job
 from bernie.training.run_folder import RunFolder
 from bernie.training.task_data import TaskData
@@ -71,7 +71,7 @@ class Experiment:
         already been fine-tuned.
         """
         checkpoint, task = starting_point(model, self.data, self.freeze_trunk)
-        found = model_fingerprint(checkpoint), checkpoint.spec.task is not None
+        found = checkpoint.fingerprint(), checkpoint.spec.task is not None
         try:
             task.require_readable(self.data.train.name, self.data.train.records)
             for labelled in given:
@@ -104,7 +104,7 @@ class Experiment:
                     raise
                 finally:
                     folder.save()
-                metric = self.data.spec.kind.metric
+                metric = self.data.spec.metric
                 note(f"  {metric} {run.scores[metric]:.4f}, fine-tuned in {run.seconds:,.1f} s")
                 if torch.cuda.is_initialized():
                     gc.collect()  # Python's collector does not see that a GPU's memory is short
@@ -131,9 +131,9 @@ class Experiment:
 
     def _score(self, path: Path, run: Run) -> None:
         trained, test = load(path, **vars(self.data.running)), self.split.test
-        task = trained.task
+        task = trained.task_or(trained.spec.task_for(self.data.spec, trained.tokenizer, None))
         results = list(map(task.slimmed, test, predict_records(task, trained.backend, test)))
         run.jackknife = jackknife_scores(task, test, results, self.blocks)
         if not all(map(math.isfinite, run.jackknife)):
-            raise BernieError(f"{task.metric} is not a number on the scored examples.")
+            raise BernieError(f"{task.spec.metric} is not a number on the scored examples.")
         run.scores = {name: float(value) for name, value in task.score(test, results).items()}

@@ -15,9 +15,9 @@ def summary(
     spec, split = experiment.data.spec, experiment.split
     runs = [[folder.run(model, seed) for seed in seeds] for model in models]
     return {
-        "metric": spec.kind.metric,
+        "metric": spec.metric,
         "models": [
-            _entry(model, runs[i], runs[0] if i else None, spec.kind.metric)
+            _entry(model, runs[i], runs[0] if i else None, spec.metric)
             for i, model in enumerate(models)
         ],
         "task": spec.name,

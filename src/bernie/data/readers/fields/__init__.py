@@ -5,6 +5,7 @@ from bernie.data.readers.fields.base import Fields, OwnGold, Texts
 from bernie.data.readers.fields.entities import Entities
 from bernie.data.readers.fields.extractions import Extractions
 from bernie.data.readers.fields.labels import Classes, Grades, LabelSets, Numbers, TargetTexts
+from bernie.data.readers.fields.pairs import Pairs
 
 __all__ = [
     "Answers",
@@ -16,6 +17,7 @@ __all__ = [
     "LabelSets",
     "Numbers",
     "OwnGold",
+    "Pairs",
     "TargetTexts",
     "Texts",
 ]

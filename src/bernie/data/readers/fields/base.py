@@ -31,6 +31,7 @@ class Fields:
     tokens: ClassVar[bool] = False  # the text may come split into tokens, and keeps that split
     grouped: ClassVar[bool] = False  # rows belong to groups, such as one question's candidates
     free_text: ClassVar[bool] = False  # the gold is a text, on which like inputs may disagree
+    optional_gold: ClassVar[bool] = False  # the texts alone can be learned from
     undecided: ClassVar[bool] = False  # no task has been chosen
     gold_noun: ClassVar[str] = "the label"
 
@@ -49,6 +50,10 @@ class Fields:
         """`pair` and `labels` are the model's. The `task`'s name is only for messages."""
         self.task, self.labels = task, labels
         self.pair = pair if self.pair is None else self.pair
+
+    def unlabelled(self) -> "Fields":
+        """What further text, which has no gold, holds."""
+        return self
 
     def claim_columns(self, free: ColumnPool, columns: Columns, *, labelled: bool) -> None:
         """Give roles to columns before the texts are looked for."""

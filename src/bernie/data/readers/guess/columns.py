@@ -50,10 +50,11 @@ def choose_columns(
     if labelled:
         columns.group = _name_group(free, columns, options.group_column or saved.get("group"))
         columns.label = columns.label or fields.find_label(free, columns)
-    needs_label = labelled and not (columns.label or columns.flags or columns.links)
+    has_gold = columns.label or columns.flags or columns.links or fields.optional_gold
+    needs_label = labelled and not has_gold
     _infer_texts(free, columns, pair, needs_label=needs_label)
     if needs_label:
-        columns.label = _infer_label(free, fields.gold_noun)
+        columns.label = _infer_label(free, fields, columns)
     elif fields.tokens and not labelled:
         columns.label = next(iter(free.holding("entities")), None)  # shows how to split the text
     if pair is False and columns.pair and sample:
@@ -160,7 +161,7 @@ def _infer_texts(
         columns.pair = free.take("pair", [k for k in free.holding("text") if k not in not_texts])
 
 
-def _infer_label(free: ColumnPool, noun: str) -> str:
+def _infer_label(free: ColumnPool, fields: Fields, columns: Columns) -> str:
     found = free.holding("entities") or free.holding("number", "class", "list")
     if not found:  # sets of many labels seldom come again
         found = [key for key in free.holding("text") if _joins_labels(free.cells(key))]
@@ -171,7 +172,10 @@ def _infer_label(free: ColumnPool, noun: str) -> str:
     found.sort(key=lambda key: (values[key] < 2, values[key]))
     if label := free.take("label", found):
         return label
-    raise free.missing("label", noun)
+    error = free.missing("label", fields.gold_noun)
+    if fields.undecided and (columns.pair or free.holding("text")):
+        raise BernieError(f"{error} If a row's two texts belong together, give --task embed.")
+    raise error
 
 
 def _joins_labels(cells: list[object]) -> bool:

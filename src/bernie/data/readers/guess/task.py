@@ -18,6 +18,7 @@ from bernie.data.readers.fields import (
     Grades,
     LabelSets,
     Numbers,
+    Pairs,
     TargetTexts,
 )
 from bernie.data.readers.label_sets import hash_separator, label_separator, split_labels
@@ -38,6 +39,7 @@ _USUAL_TASKS: dict[type[Fields], str] = {
     Extractions: "extract",
     Answers: "qa",
     Grades: "rank",
+    Pairs: "embed",
     TargetTexts: "generate",
 }
 
@@ -111,7 +113,8 @@ def infer_fields(
         if len(labels) > _SMALL and len(set(labels)) > 0.9 * len(labels):
             raise BernieError(
                 f"{name}: nearly every row has a label of its own ({columns}).\n"
-                "Choose another column with --label-column, or confirm it with --task classify."
+                "Choose another column with --label-column, or confirm it with --task classify. "
+                "For texts that belong together, give --task embed."
             )
         return Classes
     if columns.pair and _is_ranking(name, rows, columns):

@@ -1,0 +1,84 @@
+"""Texts that belong together, which an embedder learns from."""
+
+from typing import TYPE_CHECKING, Any
+
+from bernie.data.readers import names
+from bernie.data.readers.cells import as_flag, as_number, as_text, is_blank, native, structured
+from bernie.data.readers.columns import Columns, show
+from bernie.data.readers.fields.base import Fields, RecordMaker, Texts
+from bernie.data.readers.guess.column_pool import ColumnPool
+from bernie.data.readers.table import Cells
+from bernie.data.records import Record
+from bernie.errors import BernieError
+from bernie.options import saved_columns
+
+if TYPE_CHECKING:
+    from bernie.data.readers.layouts import Reading
+
+
+class Pairs(Fields):
+    """A query and its match in `Record.pair`. A row may add `more_pairs` and `negatives`, or
+    else grade the pair in `Record.value`."""
+
+    pair = True
+    free_text = optional_gold = True
+
+    def unlabelled(self) -> Fields:
+        return Texts()
+
+    def claim_columns(self, free: ColumnPool, columns: Columns, *, labelled: bool) -> None:
+        texts = free.holding("text")
+        if len(texts) == 3 and all(str(key).isdecimal() for key in free.all):
+            columns.negatives = texts[2:]
+        else:
+            columns.negatives = [key for key in free.keys if names.is_negative(key)]
+        free.keys = [key for key in free.keys if key not in columns.negatives]
+        queries = names.ANCHOR, names.QUESTION, names.FIRST
+        matches = names.POSITIVE, ["pair"], names.SECOND, names.ANSWER, names.DOCUMENT
+        columns.text = columns.text or free.best("text", *queries)
+        columns.pair = columns.pair or free.best("pair", *matches)
+
+    def find_label(self, free: ColumnPool, columns: Columns) -> str | None:
+        """An export's other columns, such as a category, grade nothing."""
+        graded = [key for key in free.named(names.GRADE) if key not in free.holding("empty")]
+        unnamed = [key for key in free.keys[-1:] + free.keys[:1] if str(key).isdecimal()]
+        last = [key for key in unnamed if key in free.holding("number", "class")][:1]
+        return free.best("label", ["label"]) or free.take("label", graded or last)
+
+    def prepare(self, reading: "Reading", columns: Columns) -> tuple[list[Any], RecordMaker]:
+        if columns.label and columns.negatives:
+            raise BernieError(
+                f"{reading.name} has both negatives and a grade ({columns}).\n"
+                "Remove one: graded pairs are learned in another way than triplets."
+            )
+        chosen = reading.options.pair_column or "pair" in saved_columns(reading.options)
+        for key in () if columns.label or chosen else columns.unread(reading.sample[0]):
+            if {as_flag(str(row.get(key))) for row in reading.sample} == {True, False}:
+                raise BernieError(
+                    f"{reading.name}: {show(key)} may say which pairs match.\nIf it does, give "
+                    f"--label-column {key}. If all match, give --pair-column {columns.pair}."
+                )
+        return super().prepare(reading, columns)
+
+    def record(self, columns: Columns, where: str, cells: Cells, gold: Any) -> Record | None:
+        matches = _texts(cells.get(columns.pair or ""), where)
+        if not matches or (columns.label and is_blank(gold)):
+            return None
+        record = Record(as_text(cells.get(columns.text or ""), where), matches[0], where=where)
+        record.more_pairs = matches[1:]
+        record.negatives = sum((_texts(cells.get(key), where) for key in columns.negatives), ())
+        if columns.label:
+            if record.more_pairs:
+                raise BernieError(f"{where}: several texts share one grade. Give each a row.")
+            flag = as_flag(as_text(gold, where))
+            record.value = as_number(gold, where) if flag is None else float(flag)
+        return record
+
+
+def _texts(cell: Any, where: str) -> tuple[str, ...]:
+    """A cell may list several, each of which may be an object with a `text`."""
+    listed = structured(native(cell))
+    if not (isinstance(listed, list | tuple) and all(isinstance(x, str | dict) for x in listed)):
+        listed = [cell]
+    texts = (as_text(x.get("text", x) if isinstance(x, dict) else x, where) for x in listed)
+    return tuple(filter(None, map(str.strip, texts)))

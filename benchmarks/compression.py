@@ -69,25 +69,29 @@ class Padded:
         return [results[i] for i in range(len(sequences))]
 
 
+def make_openvino(model, calibration, folder):
+    """Writes fp32.onnx, and openvino.xml in int8."""
+    openvino, nncf = import_quietly("openvino"), import_quietly("nncf")
+    example = {name: torch.ones(2, 7, dtype=torch.long) for name in NAMES}
+    shapes = {name: {0: "batch", 1: "length"} for name in NAMES}
+    path = folder / "fp32.onnx"
+    torch.onnx.export(model, (), path, kwargs=example, dynamic_shapes=shapes, verbose=False)
+    inputs = [inputs for _, inputs in batches(calibration)]
+    graph = nncf.quantize(
+        openvino.Core().read_model(path),
+        nncf.Dataset(inputs),
+        model_type=nncf.ModelType.TRANSFORMER,
+        subset_size=len(inputs),
+    )
+    openvino.save_model(graph, folder / "openvino.xml", compress_to_fp16=False)
+
+
 def make_peers(model, calibration, folder):
     """Writes openvino.xml and onnxruntime.onnx, both in int8."""
     from onnxruntime.quantization import quantize_dynamic
 
-    openvino, nncf = import_quietly("openvino"), import_quietly("nncf")
-    example = {name: torch.ones(2, 7, dtype=torch.long) for name in NAMES}
-    shapes = {name: {0: "batch", 1: "length"} for name in NAMES}
-    with tempfile.TemporaryDirectory() as scratch:
-        path = Path(scratch, "fp32.onnx")
-        torch.onnx.export(model, (), path, kwargs=example, dynamic_shapes=shapes, verbose=False)
-        inputs = [inputs for _, inputs in batches(calibration)]
-        graph = nncf.quantize(
-            openvino.Core().read_model(path),
-            nncf.Dataset(inputs),
-            model_type=nncf.ModelType.TRANSFORMER,
-            subset_size=len(inputs),
-        )
-        openvino.save_model(graph, folder / "openvino.xml", compress_to_fp16=False)
-        graph = onnx.load(path)
+    make_openvino(model, calibration, folder)
+    graph = onnx.load(folder / "fp32.onnx")
     del graph.graph.value_info[:]  # the quantizer transposes weights and trips over their shapes
     quantize_dynamic(graph, folder / "onnxruntime.onnx", reduce_range=True, per_channel=True)
 

@@ -14,8 +14,8 @@ import tempfile
 import time
 from pathlib import Path
 
+import openpyxl
 from pretraining_common import DATA
-from python_calamine import CalamineWorkbook
 
 import bernie
 from bernie.data.readers import read_labelled
@@ -44,8 +44,8 @@ def cdn(data):
         ]
         for name in ("train", "dev")
     )
-    sheet = CalamineWorkbook.from_path(data / "chip-cdn/icd-10.xlsx").get_sheet_by_index(0)
-    return train, test, [str(row[1]) for row in sheet.to_python()]
+    sheet = openpyxl.load_workbook(data / "chip-cdn/icd-10.xlsx", read_only=True).active
+    return train, test, [str(row[1]) for row in sheet.values]
 
 
 def stsb(data):

@@ -5,7 +5,9 @@ import shutil
 
 import numpy as np
 import pytest
+from helpers import save_embedder
 
+import bernie
 from bernie.data.batch import TASK
 
 CHROMIUM = shutil.which("chromium")
@@ -156,3 +158,10 @@ def test_an_unknown_result_is_listed_field_by_field(load, visit, monkeypatch, na
     monkeypatch.setattr("bernie.serve.routes.predict_records", lambda *_: results)
     run(page := visit(load("classify")), "好")
     assert texts(page, "td") == ["mood", "<b>calm</b>", name, '{"a":[1,2]}', "spread", "0.12346"]
+
+
+def test_an_embedder_compares_two_texts(visit, tmp_path):
+    model = bernie.load(save_embedder(tmp_path))
+    page, (result,) = visit(model), model.search(["上海"], ["北京"])
+    run(page, "北京", "上海")
+    assert texts(page, "#result td")[::2] == ["Similarity", f"{result['hits'][0]['score']:.3f}"]

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from helpers import filler, reviews, save_tiny
+from helpers import filler, matches, reviews, save_tiny
 from training import jobs
 
 from bernie.checkpoint.load import load_checkpoint
@@ -20,7 +20,7 @@ from bernie.training.world import World
 
 MODES = {"ddp": {}, "fsdp": {"shard": True}}
 JOBS = ["classify", "one-row-batches", "long-texts", "ernie-1.0", "ernie-2.0", "ernie-3.0"]
-JOBS += ["new", "extract"]
+JOBS += ["new", "extract", "embed"]
 RESUMED = ["classify", "ernie-3.0", "new"]
 
 
@@ -84,6 +84,7 @@ def specs(work):
     return {
         "classify": finetune,
         "extract": finetune | {"data": facts, "dev": facts[:3], "batch_size": 1, "max_length": 20},
+        "embed": finetune | {"data": matches(20), "dev": matches(5, 1), "max_length": 10},
         "one-row-batches": finetune | {"batch_size": 1},
         "long-texts": finetune | {"max_length": 8},
         "ernie-1.0": pretrain | {"recipe": "ernie-1.0", "dialogues": str(work / "dialogues.jsonl")},

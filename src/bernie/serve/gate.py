@@ -56,7 +56,7 @@ class Gate:
         except ClientDisconnect:
             pass
         except Exception as error:
-            response = failure(error)
+            response = failure(error, scope["path"])
             # A client that is cut off while it sends sees a reset, and not the reason.
             with suppress(TimeoutError):
                 async with asyncio.timeout(1):

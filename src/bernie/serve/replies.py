@@ -30,6 +30,8 @@ def explain(error: BaseException) -> tuple[int, str]:
     return 500, f"The server failed with {type(error).__name__}. Its log says where."
 
 
-def failure(error: BaseException) -> Response:
+def failure(error: BaseException, path: str) -> Response:
     status, detail = explain(error)
-    return reply({"detail": detail}, status, getattr(error, "headers", None))
+    # OpenAI's clients show only this field.
+    theirs = {"error": {"message": detail}} if path.startswith("/v1/") else {}
+    return reply({"detail": detail} | theirs, status, getattr(error, "headers", None))

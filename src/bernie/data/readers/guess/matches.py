@@ -12,7 +12,7 @@ from bernie.errors import BernieError
 def holds_matches(name: str, keys: list[str], sample: Sequence[Cells]) -> bool:
     """Names alone do not tell: "positive" and "negative" may be the flags of a sentiment file."""
     free = ColumnPool(name, keys, sample)
-    texts = free.holding("text", "class", "list")
+    texts = free.holding("text", "class", "list", "entities")  # the last two: several in a cell
     wordy = [key for key in texts if len(set(map(str, free.cells(key)))) > min(2, len(sample) - 1)]
     negatives = [key for key in wordy if names.is_negative(key)]
     positives = [key for key in free.named(names.POSITIVE) if key in wordy]

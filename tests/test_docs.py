@@ -11,7 +11,7 @@ from urllib.parse import unquote
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import filler, reviews, save_tiny
+from helpers import filler, matches, reviews, save_tiny
 from markdown_it import MarkdownIt
 
 import bernie
@@ -62,12 +62,16 @@ def files(tmp_path_factory):
     sentences = [f"{filler(generator)}，{filler(generator)}。" for _ in range(240)]
     documents = ["".join(sentences[i::30]) + "张三用阿司匹林。" for i in range(30)]
     labelled = "text\tlabel\n" + "".join("{text}\t{label}\n".format(**row) for row in reviews(40))
+    pairs = matches(40)
     contents = {
         "train.tsv dev.tsv test.tsv": labelled,
         "pairs.tsv": labelled.replace("label", "target"),
         "new.csv": "id,text\n1,房间很干净\n",
         "notes/1.txt wiki/1.txt archive/1.txt": "\n\n".join(documents),
         "news.jsonl held-out.jsonl": "\n".join(json.dumps({"text": text}) for text in documents),
+        "faq.csv": "query,positive\n" + "".join("{query},{positive}\n".format(**r) for r in pairs),
+        "answers.txt": "\n".join(row["positive"] for row in pairs),
+        "questions.txt": "\n".join(row["query"] for row in pairs),
         "terms.txt drugs.txt": "阿司匹林\n",
         "triples.jsonl": "\n".join(
             json.dumps({"text": f"{text}张三住在北京", "triple_list": [["张三", "住在", "北京"]]})
@@ -85,6 +89,7 @@ def files(tmp_path_factory):
     sheet.to_excel(folder / "reviews.xlsx", index=False)
     save_task(folder / "reviews", TaskSpec("classify", ("neg", "pos")))
     save_task(folder / "tagger", TaskSpec("tag", ("O", "B-PER", "I-PER"), pair=False))
+    save_task(folder / "reranker", TaskSpec("regress"))
     shutil.copytree(folder / "reviews", folder / "paddle-classifier")
     shutil.copytree(ROOT / "tests/formats/v1/compressed", folder / "reviews-small")
     shutil.copytree(ROOT / "examples", folder / "examples")
@@ -95,8 +100,9 @@ def files(tmp_path_factory):
 def reader(files, tiny_model, tmp_path, monkeypatch):
     """A reader's folder, where every model from the Hub is tiny and every run is two steps."""
     monkeypatch.chdir(shutil.copytree(files, tmp_path / "reader"))
+    tuned = {"dslim": files / "tagger", "cross-encoder": files / "reranker"}
     monkeypatch.setattr(
-        hub, "download", lambda repo, *_, **__: files / "tagger" if "NER" in repo else tiny_model
+        hub, "download", lambda repo, *_, **__: tuned.get(repo.split("/")[0], tiny_model)
     )
     monkeypatch.setenv("ORT_DISABLE_TELEMETRY", "1")
     check = TrainOptions.__post_init__

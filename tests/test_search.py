@@ -48,11 +48,11 @@ def indices(results):
 def test_top_k_over_any_blocks_is_that_of_a_full_sort(seed):
     rng = np.random.default_rng(seed)
     scores, k = rng.normal(size=(7, rng.integers(1, 200))).astype(np.float32), rng.integers(1, 15)
-    best = TopK(7, k)
+    scores, best = scores.round(seed % 3), TopK(7, k)  # with ties
     for block in np.split(scores, np.unique(rng.integers(len(scores.T), size=9)), axis=1):
         if block.size:
             best.add(block)
-    np.testing.assert_array_equal(best.indices, np.argsort(-scores)[:, :k])
+    np.testing.assert_array_equal(best.indices, np.argsort(-scores, kind="stable")[:, :k])
 
 
 def test_bm25_is_lucenes():
@@ -98,6 +98,17 @@ def test_the_commands_search_a_saved_file_as_they_search_the_texts(folder, tmp_p
     lines = capsys.readouterr().out.splitlines()
     assert lines[:40] == lines[40:] and len(lines) == 80
     assert list(json.loads(lines[0])["hits"][0]) == ["index", "id", "text", "score"]
+
+
+def test_a_blank_row_keeps_its_index_and_is_never_a_hit(model):
+    assert sorted(*indices(model.search(["", "北京", " ", "上海"], [""]))) == [1, 3]
+
+
+def test_the_documents_of_a_file_of_pairs_are_its_matches(model):
+    assert model.search(pd.DataFrame(ROWS), ["北京"]) == model.search(DOCUMENTS, ["北京"])
+    assert model.evaluate(ROWS[:1], documents=DOCUMENTS)["queries"] == 1
+    with pytest.raises(BernieError, match="lists several texts"):
+        model.search(pd.DataFrame({"query": QUERIES, "pos": [DOCUMENTS[:2]] * 40}), ["北京"])
 
 
 def test_a_saved_file_serves_only_its_own_model_and_role(model, folder, tmp_path):

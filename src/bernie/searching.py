@@ -11,12 +11,19 @@ from typing import TYPE_CHECKING, Any
 from bernie.data.batch import Floats
 from bernie.data.chunks import chunks
 from bernie.data.readers import read_inputs, read_labelled
-from bernie.data.readers.fields import Pairs, Texts
+from bernie.data.readers.fields import Documents, Pairs, Texts
 from bernie.data.readers.sources import is_path
 from bernie.data.records import LabelledSet, Record
 from bernie.data.text import StrPath
 from bernie.data.unreadable import flagged
-from bernie.data.vector_files import Origin, documents_at, origin_of, vector_blocks, write_vectors
+from bernie.data.vector_files import (
+    Origin,
+    documents_at,
+    origin_of,
+    row_count,
+    vector_blocks,
+    write_vectors,
+)
 from bernie.errors import BernieError
 from bernie.options import ReadOptions, require_choice, with_saved_columns
 from bernie.tasks.base import Result
@@ -39,12 +46,15 @@ def read_texts(
     if role is not None:
         require_choice("role", role, ("query", "document"))
     saved = dict(model.spec.columns)
-    if (second := saved.pop("pair", None)) and role != "query":
-        saved = saved | {"text": second} if role else {}
+    second = saved.pop("pair", None)
+    # In a file without a header, that number may well be the column of the ids.
+    if second and (role is None or second.isdecimal()):
+        saved = {}
+    elif second and role == "document":
+        saved["text"] = second
+    fields = Documents(pair=False) if role == "document" else Texts(pair=False)
     data = [data] if isinstance(data, dict) else data
-    return read_inputs(
-        data, with_saved_columns(options, saved), Texts(pair=False), parts=model.parts
-    )
+    return read_inputs(data, with_saved_columns(options, saved), fields, parts=model.parts)
 
 
 def embedded(
@@ -84,13 +94,15 @@ def search(
 ) -> Iterator[Result]:
     comparable = model.embedder.comparable
     with _vector_file(model, documents, options) as path:
+        if not row_count(path):
+            raise BernieError(f"{_name(documents)} has no documents to search.")
         for records, results, vectors in embedded(model, queries, "query"):
             count = max(1, HITS_AT_ONCE // top_k)
             for first in range(0, len(records), count):
                 own = slice(first, first + count)
                 best, asked = TopK(len(records[own]), top_k), comparable(vectors[own])
-                for block in vector_blocks(path):
-                    best.add_vectors(asked, comparable(block))
+                for block, blank in vector_blocks(path):
+                    best.add_vectors(asked, comparable(block), blank)
                 hits = _hits(best, documents_at(path, best.indices))
                 if rerank:
                     _rerank(records[own], hits, rerank)
@@ -108,8 +120,7 @@ def _vector_file(model: "Predictor", documents: Any, options: ReadOptions) -> It
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "documents.parquet")
         records = read_texts(model, documents, "document", options)
-        if not save_vectors(model, records, "document", path, overwrite=False):
-            raise BernieError(f"{_name(documents)} has no documents to search.")
+        save_vectors(model, records, "document", path, overwrite=False)
         yield path
 
 
@@ -129,8 +140,7 @@ def _require_same(found: Origin, wanted: Origin, path: str) -> None:
 
 def _hits(best: TopK, documents: dict[int, Result]) -> list[list[Result]]:
     return [
-        [{"index": i, **documents[i], "score": score} for i, score in zip(*row, strict=True)]
-        for row in zip(best.indices.tolist(), best.scores.tolist(), strict=True)
+        [{"index": i, **documents[i], "score": score} for i, score in row] for row in best.found()
     ]
 
 
@@ -151,11 +161,13 @@ def scoring_task(
     reading = with_saved_columns(options, model.spec.columns)
     labelled = read_labelled(data, reading, Pairs("embed"), parts=model.parts)
     task = Embed(Embed.describe(labelled), model.tokenizer, model.window).using(how)
-    if documents is not None:
+    if documents is None:
+        task.require_rivals(labelled.name, labelled.records)
+    else:
         own, saved = ReadOptions(encoding=options.encoding, text_column=column), None
         if origin := is_path(documents) and origin_of(documents):
             _require_same(origin, _origin(model, "document"), os.fspath(documents))
-            own, saved = ReadOptions(text_column="text"), vector_blocks(documents)
+            own, saved = ReadOptions(text_column="text"), (v for v, _ in vector_blocks(documents))
         texts = [record.text for record in read_texts(model, documents, "document", own)]
         task.search_in(_name(documents), texts, saved, labelled.records)
     return task, labelled

@@ -89,10 +89,25 @@ def test_classes_are_not_taken_for_matches(read, header):
         read(header, ["entailment", "contradiction"] * 15, task="embed")
 
 
-def test_an_unknown_flag_may_say_which_pairs_match(read):
+@pytest.mark.parametrize("values", [GRADES, ["yes", "no", ""] * 10, ["0", "2", "1.5"] * 10])
+def test_a_column_of_an_unusual_name_may_be_a_grade(read, capsys, values):
     with pytest.raises(BernieError, match="--label-column ok"):
-        read("query passage ok", GRADES, task="embed")
-    assert read("query passage ok", GRADES, task="embed", pair_column="passage").task == "embed"
+        read("query passage ok", values, task="embed")
+    assert read("query passage ok", values, task="embed", pair_column="passage").task == "embed"
+    assert "every pair counts as a match" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("header", "classes"),
+    [("text positive", "yes no unsure"), ("query positive", "yes no"), ("text pos", "a b c d e f")],
+)
+def test_classes_in_a_column_called_positive_are_classes(read, header, classes):
+    assert read(header, classes.split() * 15).task == "classify"
+
+
+def test_simcse_counts_from_zero(read):
+    record = read("sent0 sent1 hard_neg", task="embed").records[0]
+    assert (record.text, record.pair, *record.negatives) == TEXTS[0]
 
 
 def test_cells_may_list_several_texts(tmp_path):

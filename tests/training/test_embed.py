@@ -139,6 +139,11 @@ def test_it_learns_to_search_and_sentence_transformers_gives_the_same_vectors(
     assert not any(row["positive"] in report for row in matches(400))
 
 
+def test_a_batch_without_rivals_is_refused(tmp_path, tiny_model):
+    with pytest.raises(bernie.BernieError, match="--batch-size of 2"):
+        bernie.finetune(matches(20), model=tiny_model, out=tmp_path, batch_size=1)
+
+
 def test_training_reads_the_prompts(tmp_path):
     model = bernie.load(save_embedder(tmp_path, PROMPTS))
     records = [Record("北京", "上海"), Record("房间", "干净")]

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel, ValidationError
 
 from bernie.data.batch import Floats, Ints
@@ -44,11 +45,20 @@ def origin_of(path: StrPath) -> Origin | None:
     return origin
 
 
-def vector_blocks(path: StrPath) -> Iterator[Floats]:
+def row_count(path: StrPath) -> int:
     with _opened(path) as file:
-        for batch in _batches(file, ["embedding"]):
+        return file.metadata.num_rows
+
+
+def vector_blocks(path: StrPath) -> Iterator[tuple[Floats, NDArray[np.bool_]]]:
+    """Some vectors at a time, and which of their texts are blank."""
+    import pyarrow.compute as pc
+
+    with _opened(path) as file:
+        for batch in _batches(file, ["text", "embedding"]):
+            blank = np.asarray(pc.equal(pc.utf8_trim_whitespace(batch.column("text")), ""))
             values = batch.column("embedding").flatten().to_numpy()
-            yield values.astype(np.float32, copy=False).reshape(batch.num_rows, -1)
+            yield values.astype(np.float32, copy=False).reshape(batch.num_rows, -1), blank
 
 
 def documents_at(path: StrPath, indices: Ints) -> dict[int, Result]:

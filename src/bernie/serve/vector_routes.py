@@ -27,9 +27,9 @@ def add_vector_routes(routes: ModelRoutes) -> None:
     model, worker = routes.model, routes.worker
     width = model.spec.embedding.width(model.spec.width)
 
-    def texts(inputs: list[Any]) -> list[Record]:
+    def texts(inputs: list[Any], role: Role | None = None) -> list[Record]:
         routes.admit(inputs)
-        return list(searching.read_texts(model, inputs, None, model.reading()))
+        return list(searching.read_texts(model, inputs, role, model.reading()))
 
     @cache  # requests share a batch when they share this object
     def embedding(role: Role | None) -> Run:
@@ -54,7 +54,9 @@ def add_vector_routes(routes: ModelRoutes) -> None:
     @routes.add("/embed", schemas.Results)
     async def embed(body: schemas.Embed) -> ASGIApp:
         """An `embedding` for each text."""
-        return routes.results(embedding(body.role), texts(body.inputs), NUMBER_BYTES * width)
+        return routes.results(
+            embedding(body.role), texts(body.inputs, body.role), NUMBER_BYTES * width
+        )
 
     @routes.add("/v1/embeddings", schemas.OpenAiVectors)
     async def embeddings(body: schemas.OpenAiEmbed) -> ASGIApp:

@@ -56,8 +56,6 @@ class Embed(Task):
                 f"Every pair of {data.name} has the grade {grades.pop():g}.\n"
                 "If they all match, remove that column. If not, name another with --label-column."
             )
-        if not graded and len(_documents(data.records)) < 2:
-            raise BernieError(f"{data.name} has one document only, so there is nothing to find.")
         return TaskSpec(data.task, pair=True, graded=graded)
 
     @classmethod
@@ -74,6 +72,14 @@ class Embed(Task):
         if self.describe(data).settings != self.spec.settings:
             has = "no grades, and" if self.settings.graded else "grades, but none of"
             raise BernieError(f"{data.name} has {has} the training data's pairs have one.")
+
+    def require_rivals(self, name: str, records: list[Record]) -> None:
+        if not self.settings.graded and len(_documents(records)) < 2:
+            raise BernieError(f"{name} has one document only, so there is nothing to find.")
+
+    def note_unreachable(self, records: list[Record]) -> None:
+        if not self.settings.graded and (count := len(_documents(records))) <= DEPTH:
+            note(f"Their scores say little: any search finds all {count} documents. Give --dev.")
 
     def texts_of(self, records: list[Record]) -> list[list[Text]]:
         """For each record, those of its texts that no earlier record has."""
@@ -167,6 +173,7 @@ class Embed(Task):
         rows: dict[str, int] = {}
         for row, text in enumerate(documents):
             rows.setdefault(text.strip(), row)
+        rows.pop("", None)
         self.documents = list(rows)
         self.saved = saved and _only_rows(saved, np.array(list(rows.values())))
         wanted = {text for answers in _answers(records).values() for text in answers}

@@ -3,6 +3,7 @@
 import math
 import unicodedata
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from itertools import count
@@ -35,6 +36,7 @@ class PairFeed(Feed):
     def __init__(self, task: Embed, records: list[Record], name: str) -> None:
         if task.embedder.how.pooling == "max":
             raise BernieError("This model pools by the maximum. Bernie trains mean and [CLS] only.")
+        task.require_rivals(name, records)
         self.task, self.graded = task, task.settings.graded
         self.pairs = [(r, str(pair)) for r in records for pair in (r.pair, *r.more_pairs)]
         self.windows = task.windows([text for own in task.texts_of(records) for text in own])
@@ -54,10 +56,15 @@ class PairFeed(Feed):
 
     def usual_epochs(self, batch: int, model: ModelSpec) -> int:
         least = LEAST_STEPS if model.embedding.declared else LEAST_STEPS_OF_ENCODER
-        return min(MOST_EPOCHS, math.ceil(least * batch / len(self)))
+        return min(MOST_EPOCHS, max(1, round(least * batch / len(self))))
 
     def usual_lr(self, model: ModelSpec) -> float:
         return defaults.learning_rate(GRADED_LR if self.graded else self.task.base_lr, model)
+
+    def steps(self, batch: int, seed: int) -> Callable[[int], list[Sequence]]:
+        if batch < 2 and not any(record.negatives for record, _ in self.pairs):
+            raise BernieError("A pair is learned beside others. Give a --batch-size of 2 or more.")
+        return super().steps(batch, seed)
 
     def order(self, rng: np.random.Generator) -> Ints:
         order = super().order(rng)

@@ -49,7 +49,8 @@ LABEL = _names(
     " 标签 类别 分类 类型 情感 情绪 意图 主题 标注 相关性"
 )
 GRADE = _names(
-    "label goldlabel score similarity relevance quality isduplicate 标签 分数 得分 相似度 相关性"
+    "label goldlabel grade score similarity similarityscore relatednessscore relevance quality"
+    " isduplicate 标签 分数 得分 相似度 相关性"
 )
 SOURCE = _names("source src prompt article 原文 输入")
 TARGET = _names("target tgt output summary completion response reply 目标 输出 摘要 回复")

@@ -5,11 +5,12 @@ from bernie.data.readers.fields.base import Fields, OwnGold, Texts
 from bernie.data.readers.fields.entities import Entities
 from bernie.data.readers.fields.extractions import Extractions
 from bernie.data.readers.fields.labels import Classes, Grades, LabelSets, Numbers, TargetTexts
-from bernie.data.readers.fields.pairs import Pairs
+from bernie.data.readers.fields.pairs import Documents, Pairs
 
 __all__ = [
     "Answers",
     "Classes",
+    "Documents",
     "Entities",
     "Extractions",
     "Fields",

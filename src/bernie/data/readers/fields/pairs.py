@@ -9,11 +9,12 @@ from bernie.data.readers.fields.base import Fields, RecordMaker, Texts
 from bernie.data.readers.guess.column_pool import ColumnPool
 from bernie.data.readers.table import Cells
 from bernie.data.records import Record
-from bernie.errors import BernieError
-from bernie.options import saved_columns
+from bernie.errors import BernieError, note
 
 if TYPE_CHECKING:
     from bernie.data.readers.layouts import Reading
+
+_WORDS = {"yes": True, "no": False, "是": True, "否": False}
 
 
 class Pairs(Fields):
@@ -33,8 +34,8 @@ class Pairs(Fields):
         else:
             columns.negatives = [key for key in free.keys if names.is_negative(key)]
         free.keys = [key for key in free.keys if key not in columns.negatives]
-        queries = names.ANCHOR, names.QUESTION, names.FIRST
-        matches = names.POSITIVE, ["pair"], names.SECOND, names.ANSWER, names.DOCUMENT
+        queries = ["sent0"], names.ANCHOR, names.QUESTION, names.FIRST
+        matches = names.POSITIVE, ["pair"], names.SECOND, names.ANSWER, names.DOCUMENT, names.FIRST
         columns.text = columns.text or free.best("text", *queries)
         columns.pair = columns.pair or free.best("pair", *matches)
 
@@ -51,13 +52,8 @@ class Pairs(Fields):
                 f"{reading.name} has both negatives and a grade ({columns}).\n"
                 "Remove one: graded pairs are learned in another way than triplets."
             )
-        chosen = reading.options.pair_column or "pair" in saved_columns(reading.options)
-        for key in () if columns.label or chosen else columns.unread(reading.sample[0]):
-            if {as_flag(str(row.get(key))) for row in reading.sample} == {True, False}:
-                raise BernieError(
-                    f"{reading.name}: {show(key)} may say which pairs match.\nIf it does, give "
-                    f"--label-column {key}. If all match, give --pair-column {columns.pair}."
-                )
+        if not columns.label:
+            _heed_numbers(reading, columns)
         return super().prepare(reading, columns)
 
     def record(self, columns: Columns, where: str, cells: Cells, gold: Any) -> Record | None:
@@ -70,9 +66,46 @@ class Pairs(Fields):
         if columns.label:
             if record.more_pairs:
                 raise BernieError(f"{where}: several texts share one grade. Give each a row.")
-            flag = as_flag(as_text(gold, where))
+            flag = _flag(as_text(gold, where))
             record.value = as_number(gold, where) if flag is None else float(flag)
         return record
+
+
+def _flag(text: str) -> bool | None:
+    return _WORDS.get(text.strip().lower(), as_flag(text))
+
+
+def _heed_numbers(reading: "Reading", columns: Columns) -> None:
+    """A grade of an unusual name would go unread, and its worst pairs pass for matches."""
+    free = ColumnPool(reading.name, reading.sample[0], reading.sample)
+    for key in free.without_ids(columns.unread(free.all)):
+        flags = (_flag(str(cell)) for cell in free.cells(key) if not is_blank(cell))
+        if key not in free.holding("number") and None in flags:
+            continue
+        if not reading.options.pair_column:
+            raise BernieError(
+                f"{reading.name}: {show(key)} may say how well the pairs match.\nIf it does, give "
+                f"--label-column {key}. If all match, give --pair-column {columns.pair}."
+            )
+        note(
+            f"{reading.name}: every pair counts as a match. "
+            f"If {show(key)} is a grade, give --label-column {key}."
+        )
+
+
+class Documents(Texts):
+    """Texts to search, perhaps in a file that has their queries too."""
+
+    def claim_columns(self, free: ColumnPool, columns: Columns, *, labelled: bool) -> None:
+        if not (columns.text or free.named(["text"])) and free.named(names.ANCHOR | names.QUESTION):
+            columns.text = free.best("text", names.POSITIVE, names.DOCUMENT)
+        cells = free.cells(columns.text)[:1] if columns.text else []
+        lists = any(isinstance(structured(cell), list) for cell in cells)
+        if lists and names.fold(columns.text) not in names.TOKENS:
+            raise BernieError(
+                f"{free.place}: {show(str(columns.text))} lists several texts in a row.\n"
+                "Give a file with one document in each."
+            )
 
 
 def _texts(cell: Any, where: str) -> tuple[str, ...]:

@@ -49,6 +49,11 @@ class ColumnPool:
                 self._kinds[key] = kind_of(self.cells(key))
         return [key for key in self.keys if self._kinds[key] in kinds]
 
+    def without_ids(self, keys: Iterable[str]) -> list[str]:
+        """Nor the columns that are empty."""
+        idle = self.named(names.ID | names.GROUP) + self.holding("id", "empty")
+        return [key for key in keys if key not in idle and not names.is_id_of_something(key)]
+
     def cells(self, key: str) -> list[Any]:
         return [row.get(key) for row in self.sample]
 

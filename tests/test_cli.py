@@ -77,7 +77,8 @@ def test_out_holds_what_is_printed(command, work, tiny_model, tmp_path):
         expected = [result | {"unreadable": False} for result in objects(command(*arguments))]
         assert command(*arguments, "--out", out) == ""
         assert command(*arguments, "--out", out, "--overwrite") == ""
-        assert pq.read_table(out).to_pylist() == expected
+        table = pq.read_table(out)
+        assert (table.drop_columns("text") if name == "embed" else table).to_pylist() == expected
 
 
 def test_predict_reads_standard_input_and_prints_only_results(work):

@@ -157,7 +157,7 @@ def test_the_server_describes_itself(load, serve):
     client = serve(load("classify"))
     client.post("/predict", json={"inputs": ["好", "差"]})
     assert [client.get(path).status_code for path in ("/docs", "/redoc")] == [404, 404]
-    assert client.get("/info").json()["routes"] == ["/predict", "/embed"]
+    assert client.get("/info").json()["routes"] == ["/predict", "/embed", "/v1/embeddings"]
     paths = client.get("/openapi.json").json()["paths"]
     assert set(paths) == {"/predict", "/embed", "/health", "/info", "/metrics"}
     metrics = client.get("/metrics").text

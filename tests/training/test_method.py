@@ -1,5 +1,7 @@
 """The parts of the method that trains a new model."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import scipy.special
@@ -8,6 +10,7 @@ import transformers
 from objectives.toy import as_texts, make_documents
 
 import bernie
+from bernie.data.batch import CLS_POSITION, HIDDEN, Target
 from bernie.objectives.text import TextSample
 from bernie.training.muon import Muon, orthogonalised
 from bernie.training.sampled_softmax import SampledSoftmax
@@ -86,6 +89,23 @@ def test_word_vectors_do_not_depend_on_the_number_of_threads(entries):
     torch.set_num_threads(threads)
     torch.testing.assert_close(*found, atol=1e-4, rtol=0)
     assert not found[0][:5].any()
+
+
+@pytest.mark.parametrize("towers", ["", "[towers]"])
+def test_a_new_models_first_token_sees_far_tokens_and_their_segment(tmp_path, towers):
+    """Or it would learn the sentence-level objectives only after thousands of steps."""
+    (recipe := tmp_path / "recipe.toml").write_text(f"{towers}\n[objectives.token-mask]")
+    rows = [{"text": text} for text in as_texts(make_documents())]
+    options = {"size": "tiny", "steps": 1, "lr": 1e-30, "precision": "fp32"}
+    model = bernie.pretrain(rows, recipe=recipe, out=tmp_path / "new", **options)
+    (tokens,) = model.tokenizer.encode(["".join(row["text"] for row in rows)])
+    whole = model.tokenizer.join([tokens.ids[:60]])
+    halves = replace(whole, type_ids=(np.arange(62) > 30).astype(int))
+    reworded = model.tokenizer.join([np.r_[tokens.ids[:1] + 1, tokens.ids[1:60]]])
+    asked = [replace(s, targets={HIDDEN: Target(CLS_POSITION)}) for s in (whole, halves, reworded)]
+    first, *others = model.backend.run(asked, HIDDEN)
+    by_segment, by_neighbour = (np.linalg.norm(other - first) for other in others)
+    assert by_segment > 2 * by_neighbour
 
 
 def test_transformers_sees_a_new_model_attend_to_its_neighbours(tmp_path):

@@ -96,7 +96,7 @@ class CandidateEvaluator:
         task, own = self.task, by_record(self.encoded, outputs)
         results = list(task.decode_all(self.dev, self.encoded, own))
         by_fold = [
-            task.score([self.dev[i] for i in fold], [results[i] for i in fold])[task.spec.metric]
+            task.score([self.dev[i] for i in fold], [results[i] for i in fold])[task.metric]
             for fold in self.folds
         ]
-        return task.score(self.dev, results)[task.spec.metric], np.array(by_fold)
+        return task.score(self.dev, results)[task.metric], np.array(by_fold)

@@ -43,7 +43,7 @@ class Search:
 
     def describe(self, trial: Trial) -> str:
         speed = self.evaluator.lengths.sum() / trial.seconds
-        return f"{speed:,.0f} tokens/s  {self.evaluator.task.spec.metric} {trial.score:.4f}"
+        return f"{speed:,.0f} tokens/s  {self.evaluator.task.metric} {trial.score:.4f}"
 
     def _try(self, name: str, checkpoint: Checkpoint) -> Trial:
         graph, retrained = quantize(checkpoint, self.sequences), checkpoint is not self.teacher

@@ -97,7 +97,7 @@ def by_record(encoded: list[Encoded], outputs: list[Any]) -> list[list[Any]]:
 
 class Task(ABC):
     fields: ClassVar[type[Fields]]  # what it reads from a file
-    metric: ClassVar[str]  # picks the best checkpoint
+    metric: str  # picks the best checkpoint
     head_name: ClassVar[str] = TASK
     base_lr: ClassVar[float] = 3e-5  # for a BERT-base
     keeps_head: ClassVar[bool] = True  # training may go on from a head for the same labels

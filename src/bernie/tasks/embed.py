@@ -40,6 +40,7 @@ class Embed(Task):
 
     def __init__(self, spec: TaskSpec, tokenizer: Tokenizer, window: int) -> None:
         super().__init__(spec, tokenizer, window)
+        self.metric = spec.metric
         self.embedder = Embedder(EmbeddingSpec(), tokenizer, window)
         self.documents: list[str] | None = None  # to search, in place of the records' own
         self.saved: Iterator[Floats] | None = None  # their vectors, if a file has them

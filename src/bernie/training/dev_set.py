@@ -38,8 +38,8 @@ class DevSet:
         task = self._pooling_as_now()
         results = self.predict(task, backend)
         scores = task.score(self.dev, results)
-        if self.whole_run and scores[task.spec.metric] >= self.best:
-            self.best, self.results = scores[task.spec.metric], results
+        if self.whole_run and scores[task.metric] >= self.best:
+            self.best, self.results = scores[task.metric], results
         return scores
 
     def finish(self, trained: Checkpoint, open_backend: Callable[[], Backend]) -> Checkpoint:

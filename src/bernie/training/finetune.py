@@ -163,7 +163,7 @@ def finetuning_job(
         sequences=feed.steps(batch, options.seed),
         validate=dev_set.validate,
         validate_at=set(range(every, steps, every)),
-        best_by=task.spec.metric,
+        best_by=task.metric,
         identity={
             "task": task.spec.name,
             "pooling": task.spec.settings.get("pooling", "cls"),

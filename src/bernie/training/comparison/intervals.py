@@ -39,7 +39,7 @@ def jackknife_scores(
     for block in range(max(blocks) + 1):
         kept = np.flatnonzero(block_of != block).tolist()
         subset = [records[i] for i in kept], [results[i] for i in kept]
-        scores.append(float(task.score(*subset)[task.spec.metric]))
+        scores.append(float(task.score(*subset)[task.metric]))
     return scores
 
 

@@ -135,5 +135,5 @@ class Experiment:
         results = list(map(task.slimmed, test, predict_records(task, trained.backend, test)))
         run.jackknife = jackknife_scores(task, test, results, self.blocks)
         if not all(map(math.isfinite, run.jackknife)):
-            raise BernieError(f"{task.spec.metric} is not a number on the scored examples.")
+            raise BernieError(f"{task.metric} is not a number on the scored examples.")
         run.scores = {name: float(value) for name, value in task.score(test, results).items()}

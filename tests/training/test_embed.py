@@ -14,7 +14,7 @@ from bernie.data.batch import TASK
 from bernie.data.records import LabelledSet, Record
 from bernie.nn.hardware import Hardware
 from bernie.tasks.embed import Embed
-from bernie.training.pair_feed import GROUP, PairFeed
+from bernie.training.pair_feed import PairFeed
 from bernie.training.step import Learner
 
 PROMPTS = {"query": "谁 ", "passage": "嗯 "}
@@ -105,15 +105,6 @@ def test_micro_batches_change_no_gradient_even_of_long_texts(monkeypatch, graded
     whole = loss_and_gradients(checkpoint, feed)
     monkeypatch.setattr(Hardware, "batch_tokens", 1)
     torch.testing.assert_close(loss_and_gradients(checkpoint, feed), whole, atol=2e-5, rtol=1e-3)
-
-
-def test_examples_that_share_words_share_a_step():
-    records = [Record(f"t{n % 20}", f"t{n % 20} d{n}") for n in range(20 * GROUP)]
-    for number, record in enumerate(records):
-        record.text += f" q{number}"
-    order = prepared(records)[1].order(np.random.default_rng(0))
-    assert sorted(order) == list(range(len(records)))
-    assert (np.ptp((order % 20).reshape(20, GROUP), axis=1) == 0).all()
 
 
 @pytest.mark.parametrize("start", ["encoder", "embedder"])

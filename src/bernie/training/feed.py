@@ -36,17 +36,16 @@ class Feed:
     def usual_lr(self, model: ModelSpec) -> float:
         return defaults.learning_rate(self.task.base_lr, model)
 
-    def order(self, rng: np.random.Generator) -> Ints:
-        """Of the examples, in one epoch."""
-        return rng.permutation(len(self))
-
     def sequences(self, examples: Ints) -> list[Sequence]:
         return [sequence for i in examples for sequence in self.examples[i]]
 
     def steps(self, batch: int, seed: int) -> Callable[[int], list[Sequence]]:
         """From a step's number to its sequences."""
         per_epoch = math.ceil(len(self) / batch)
-        order = lru_cache(1)(lambda epoch: self.order(np.random.default_rng([seed, epoch])))
+
+        @lru_cache(maxsize=1)
+        def order(epoch: int) -> Ints:
+            return np.random.default_rng([seed, epoch]).permutation(len(self))
 
         def sequences(step: int) -> list[Sequence]:
             epoch, index = divmod(step, per_epoch)

@@ -1,6 +1,5 @@
 """An embedder's examples. Each is a query and one document, and a step's others are its rivals."""
 
-import math
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable
@@ -18,7 +17,6 @@ from bernie.data.records import Record
 from bernie.errors import BernieError
 from bernie.losses.text_pairs import TextPairs
 from bernie.tasks.embed import Embed, Text
-from bernie.tasks.retrieval.bm25 import Bm25
 from bernie.tasks.whole_text import shares_of
 from bernie.training import defaults
 from bernie.training.feed import Feed
@@ -26,8 +24,6 @@ from bernie.training.feed import Feed
 BATCH, GRADED_BATCH, GRADED_LR = 64, 32, 3e-5
 # Steps that a default run should have: a model that is no embedder yet needs more.
 LEAST_STEPS, LEAST_STEPS_OF_ENCODER, MOST_EPOCHS = 60, 300, 6
-GROUP = 4  # like examples that share a step
-CANDIDATES, MINED_AMONG = 32, 8192
 
 
 class PairFeed(Feed):
@@ -65,30 +61,6 @@ class PairFeed(Feed):
         if batch < 2 and not any(record.negatives for record, _ in self.pairs):
             raise BernieError("A pair is learned beside others. Give a --batch-size of 2 or more.")
         return super().steps(batch, seed)
-
-    def order(self, rng: np.random.Generator) -> Ints:
-        order = super().order(rng)
-        if self.graded:
-            return order
-        blocks = np.array_split(order, math.ceil(len(order) / MINED_AMONG))
-        groups = [block[group] for block in blocks for group in self._like_groups(block)]
-        return np.concatenate([groups[i] for i in rng.permutation(len(groups))])
-
-    def _like_groups(self, examples: Ints) -> list[list[int]]:
-        """An example goes with those whose documents BM25 mistakes for its own. They are then
-        each other's hard negatives, and cost no further pass of the model."""
-        queries = [self.pairs[i][0].text for i in examples]
-        documents = [self.pairs[i][1] for i in examples]
-        groups, left = [], set(range(len(examples)))
-        for first, hits in enumerate(Bm25(queries, documents).top(CANDIDATES)):
-            if first in left:
-                others = {
-                    documents[i]: i for i in hits if i in left and queries[i] != queries[first]
-                }
-                others.pop(documents[first], None)
-                groups.append([first, *others.values()][:GROUP])
-                left.difference_update(groups[-1])
-        return groups
 
     def sequences(self, examples: Ints) -> list[Sequence]:
         pairs = [self.pairs[i] for i in examples]

@@ -159,7 +159,7 @@ def test_the_server_describes_itself(load, serve):
     assert [client.get(path).status_code for path in ("/docs", "/redoc")] == [404, 404]
     assert client.get("/info").json()["routes"] == ["/predict", "/embed", "/v1/embeddings"]
     paths = client.get("/openapi.json").json()["paths"]
-    assert set(paths) == {"/predict", "/embed", "/health", "/info", "/metrics"}
+    assert set(paths) == {"/predict", "/embed", "/v1/embeddings", "/health", "/info", "/metrics"}
     metrics = client.get("/metrics").text
     assert 'bernie_requests_total{route="/predict",status="200"} 1.0' in metrics
     assert 'bernie_requests_total{route="other",status="404"} 2.0' in metrics

@@ -113,8 +113,7 @@ def search(
 @contextmanager
 def _vector_file(model: "Predictor", documents: Any, options: ReadOptions) -> Iterator[StrPath]:
     """Texts are embedded into a file of their own, so that memory does not grow with them."""
-    if origin := is_path(documents) and origin_of(documents):
-        _require_same(origin, _origin(model, "document"), os.fspath(documents))
+    if _holds_vectors(model, documents):
         yield documents
         return
     with tempfile.TemporaryDirectory() as scratch:
@@ -124,7 +123,11 @@ def _vector_file(model: "Predictor", documents: Any, options: ReadOptions) -> It
         yield path
 
 
-def _require_same(found: Origin, wanted: Origin, path: str) -> None:
+def _holds_vectors(model: "Predictor", documents: Any) -> bool:
+    """Whether they are a file from `embed --out`. One that this model cannot search is refused."""
+    if not (found := is_path(documents) and origin_of(documents)):
+        return False
+    wanted, path = _origin(model, "document"), os.fspath(documents)
     if found.fingerprint != wanted.fingerprint:
         other = "another version of it" if found.model == wanted.model else found.model
         raise BernieError(
@@ -136,6 +139,7 @@ def _require_same(found: Origin, wanted: Origin, path: str) -> None:
             f"The texts in {path} were embedded with the prompt {found.prompt!r}, and documents "
             f"need {wanted.prompt!r}.\nEmbed them again, without --role."
         )
+    return True
 
 
 def _hits(best: TopK, documents: dict[int, Result]) -> list[list[Result]]:
@@ -165,8 +169,7 @@ def scoring_task(
         task.require_rivals(labelled.name, labelled.records)
     else:
         own, saved = ReadOptions(encoding=options.encoding, text_column=column), None
-        if origin := is_path(documents) and origin_of(documents):
-            _require_same(origin, _origin(model, "document"), os.fspath(documents))
+        if _holds_vectors(model, documents):
             own, saved = ReadOptions(text_column="text"), (v for v, _ in vector_blocks(documents))
         texts = [record.text for record in read_texts(model, documents, "document", own)]
         task.search_in(_name(documents), texts, saved, labelled.records)

@@ -70,7 +70,7 @@ def pretrain(
         Start from scratch at this size: tiny, small, base or large.
     recipe
         bert, ernie-1.0, ernie-2.0, ernie-3.0 or a TOML file. The default is masking, with
-        bag-of-words from a checkpoint. For a model with two towers it is ernie-3.0.
+        bag-of-words. For a model with two towers it is ernie-3.0.
     tokenizer
         With --size, the model whose vocabulary to use. Without it, one is trained on the corpus.
     vocab_size

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -85,7 +84,7 @@ def _opened(path: StrPath) -> Iterator[Any]:
     import pyarrow.parquet as pq
 
     try:
-        with pq.ParquetFile(Path(expand(path)), pre_buffer=False) as file:
+        with pq.ParquetFile(expand(path), pre_buffer=False) as file:
             yield file
     except (pa.ArrowException, OSError, KeyError, ValidationError) as error:
         cause = str(error).partition("\n")[0]

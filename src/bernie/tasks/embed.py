@@ -16,7 +16,7 @@ from bernie.data.readers.fields import Pairs
 from bernie.data.records import LabelledSet, Record
 from bernie.data.tokenizer import Tokenizer
 from bernie.errors import BernieError, note
-from bernie.tasks.base import Encoded, Result, Task, TaskSpec
+from bernie.tasks.base import Encoded, Result, Task, TaskSpec, sequences_of
 from bernie.tasks.metrics import correlations
 from bernie.tasks.retrieval.scores import DEPTH, query_scores, search_scores
 from bernie.tasks.retrieval.top_k import TopK
@@ -112,7 +112,7 @@ class Embed(Task):
     def predict(
         self, backend: Backend, records: list[Record], encoded: list[Encoded]
     ) -> Iterator[Result]:
-        outputs = self.run(backend, [s for item in encoded for s in item.sequences])
+        outputs = self.run(backend, sequences_of(encoded))
         vectors = self._vectors(records, encoded, outputs)
         if self.documents is None:
             return self._results(records, vectors)
@@ -132,7 +132,7 @@ class Embed(Task):
     def _vectors(
         self, records: list[Record], encoded: list[Encoded], outputs: list[Floats]
     ) -> dict[Text, Floats]:
-        sequences = (sequence for item in encoded for sequence in item.sequences)
+        sequences = iter(sequences_of(encoded))
         windows = [[next(sequences) for _ in range(n)] for item in encoded for n in item.parts]
         vectors = self.embedder.comparable(self.embedder.vectors(windows, outputs))
         return dict(zip(chain(*self.texts_of(records)), vectors, strict=True))

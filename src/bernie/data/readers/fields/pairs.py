@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from bernie.data.readers import names
-from bernie.data.readers.cells import as_flag, as_number, as_text, is_blank, native, structured
+from bernie.data.readers.cells import as_flag, as_number, as_text, is_blank, structured
 from bernie.data.readers.columns import Columns, show
 from bernie.data.readers.fields.base import Fields, RecordMaker, Texts
 from bernie.data.readers.guess.column_pool import ColumnPool
@@ -110,8 +110,8 @@ class Documents(Texts):
 
 def _texts(cell: Any, where: str) -> tuple[str, ...]:
     """A cell may list several, each of which may be an object with a `text`."""
-    listed = structured(native(cell))
-    if not (isinstance(listed, list | tuple) and all(isinstance(x, str | dict) for x in listed)):
+    listed = structured(cell)
+    if not (isinstance(listed, list) and all(isinstance(x, str | dict) for x in listed)):
         listed = [cell]
     texts = (as_text(x.get("text", x) if isinstance(x, dict) else x, where) for x in listed)
     return tuple(filter(None, map(str.strip, texts)))
